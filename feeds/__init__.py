@@ -1,0 +1,1 @@
+"""The outside world in, articles out: HTTP, feeds, pages and files."""

@@ -1,0 +1,1 @@
+"""Labelled corpora, scoring, and the searches that learn rule groups."""

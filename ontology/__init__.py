@@ -1,0 +1,1 @@
+"""The lexicalised ontology, and annotating text with it and spaCy."""

@@ -1,0 +1,1 @@
+"""Everything kept: articles, the queue, entities, facts and their evidence."""
