@@ -1,0 +1,22 @@
+"""The list of subscriptions that feed readers export."""
+
+from pathlib import Path
+
+from lxml import etree
+
+from feeds.errors import FeedError
+
+
+def read_opml(path: Path) -> list[str]:
+    """The feeds' addresses, once each."""
+    # Exports are often not well formed: above all they have bare ampersands, which a recovering XML parser drops.
+    parser = etree.HTMLParser()
+    try:
+        root = etree.fromstring(path.read_bytes(), parser)
+    except OSError as error:
+        raise FeedError(f"cannot read {path}: {error.strerror}") from error
+    outlines = () if root is None else root.iter("outline")
+    urls = [url for outline in outlines if (url := outline.get("xmlurl", "").strip())]
+    if not urls:
+        raise FeedError(f"{path} lists no feeds: expected OPML, with an xmlUrl in each <outline>")
+    return list(dict.fromkeys(urls))
