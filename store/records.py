@@ -15,6 +15,11 @@ class Queued:
     article: Article
     parses: bytes = b""
     attempts: int = 0
+    number: int = 0
+    """Its place in the archive, which it keeps for good."""
+    revision: int = 0
+    seen: int = 0
+    """When this revision was stored, in seconds since 1970."""
 
     @property
     def source(self) -> Source:

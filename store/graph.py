@@ -1,0 +1,119 @@
+"""The pyoxigraph store, and the frozen copies of it that queries read."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyoxigraph
+from pyoxigraph import Quad, RdfFormat
+
+from store.database import disk_errors
+from store.vocabulary import PREFIXES
+
+_PROLOGUE = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
+_PATIENCE = 1.0
+"""Seconds for which a query waits for a write to end, before it makes do with the snapshot from before it."""
+
+
+def _turtle(statements: str) -> str:
+    return _PROLOGUE + statements.replace("\n", " .\n") + (" ." if statements else "")
+
+
+class Graph:
+    """Statements come as lines of Turtle without their full stops."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.lock = threading.Lock()
+        self.version = object()
+        with disk_errors(path):
+            self._store = pyoxigraph.Store(path)
+
+    def change(self, steps: Iterable[tuple[str, str]]) -> None:
+        """Remove and add statements, and have them on disk. Doing it twice is harmless."""
+        with self.lock, disk_errors(self._path):
+            for removed, added in steps:
+                for quad in pyoxigraph.parse(_turtle(removed), RdfFormat.TURTLE, lenient=True):
+                    self._store.remove(quad)
+                self._store.load(_turtle(added), RdfFormat.TURTLE, lenient=True)
+            self._store.flush()
+            self.version = object()
+
+    def fill(self, quads: Iterable[Quad] = (), statements: str = "") -> None:
+        """Add in bulk, to a graph that nothing reads yet."""
+        with disk_errors(self._path):
+            if statements:
+                self._store.bulk_load(_turtle(statements), RdfFormat.TURTLE, lenient=True)
+            else:
+                self._store.bulk_extend(quads)
+
+    def copy(self, target: Path) -> None:
+        """Hard links where the file system allows, so it takes milliseconds."""
+        with disk_errors(target):
+            self._store.backup(target)
+
+    def close(self) -> None:
+        with self.lock:
+            del self._store  # pyoxigraph closes a store when its last reference goes
+
+
+@dataclass
+class _Snapshot:
+    path: Path
+    version: object
+    users: int = 0
+
+
+class Snapshots:
+    """A reader beside a writer is undefined in pyoxigraph, so each query gets a checkpoint that nothing writes to."""
+
+    def __init__(self, folder: Path, graph: Graph) -> None:
+        self._folder, self._graph = folder, graph
+        self._lock = threading.Lock()
+        self._latest: _Snapshot | None = None
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+
+    def follow(self, graph: Graph) -> None:
+        with self._lock:
+            self._graph = graph
+
+    @contextmanager
+    def current(self) -> Iterator[Path]:
+        with self._lock:
+            snapshot = self._refresh()
+            snapshot.users += 1
+        try:
+            yield snapshot.path
+        finally:
+            with self._lock:
+                snapshot.users -= 1
+                self._sweep(snapshot)
+
+    def _refresh(self) -> _Snapshot:
+        old, graph = self._latest, self._graph
+        if old and (old.version is graph.version or not graph.lock.acquire(timeout=_PATIENCE)):
+            return old
+        if old is None:
+            graph.lock.acquire()
+        try:
+            with disk_errors(self._folder):
+                path = Path(tempfile.mkdtemp(dir=self._folder)) / "graph"
+            graph.copy(path)
+            self._latest = _Snapshot(path, graph.version)
+        finally:
+            graph.lock.release()
+        if old:
+            self._sweep(old)
+        return self._latest
+
+    def _sweep(self, snapshot: _Snapshot) -> None:
+        if snapshot is not self._latest and not snapshot.users:
+            shutil.rmtree(snapshot.path.parent, ignore_errors=True)
+
+    def close(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)

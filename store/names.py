@@ -1,0 +1,77 @@
+"""Reduce written names to the form in which two of them are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from feeds.article import fingerprint
+
+_LEGAL_WORDS = """
+    inc incorporated corp corporation co cos company companies ltd limited plc llc lp llp ag sa nv spa se ab asa oyj oy
+    gmbh kgaa bv as sas sab cv de bhd berhad pte pty pvt tbk pcl oao pjsc kk holdings holding group groupe and
+"""
+_LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
+_TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "sir", "dame", "lord", "prof"))
+_SAME_FIRST_NAMES = """
+    alexander alex; andrew andy; anthony tony; benjamin ben; bernard bernie; bradley brad; charles charlie chuck;
+    christopher chris; daniel dan danny; david dave; donald don; douglas doug; edward ed eddie; elizabeth liz;
+    frederick fred; gerald gerry; gregory greg; henry hank; james jim jimmy jamie; jeffrey jeff; jennifer jen;
+    jonathan jon; joseph joe; joshua josh; kenneth ken; lawrence larry laurence; leonard len; leslie les; louis lou;
+    margaret meg; martin marty; matthew matt; michael mike; nicholas nick; patrick pat; peter pete; philip phil phillip;
+    raymond ray; richard rick dick rich; robert bob rob; ronald ron; samuel sam; stanley stan; stephen steve steven;
+    susan sue; thomas tom; timothy tim; virginia ginni; walter walt; william bill will
+"""
+_FORMAL = {name: group.split()[0] for group in _SAME_FIRST_NAMES.split(";") for name in group.split()}
+_LISTINGS = {
+    "NASDAQCompany": ("O", "OQ", "NASDAQ", "NASDAQGS", "NASDAQGM", "NASDAQCM"),
+    "NYSECompany": ("N", "NYSE"),
+    "LSECompany": ("L", "LSE", "LON"),
+}
+_CLASS_OF_EXCHANGE = {code: kind for kind, codes in _LISTINGS.items() for code in codes}
+_TICKER = re.compile(r"\$?(?:(?P<before>[^:]+):\s*)?(?P<symbol>.+?)(?:\.(?P<after>[A-Z]{1,2}))?")
+
+
+@lru_cache(maxsize=50_000)
+def words(name: str) -> tuple[str, ...]:
+    """Without case, accents or punctuation."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    plain = re.sub(r"\.com\b|[.'’]|(?<=\ba)/(?=s\b)", "", plain).replace("&", " and ").replace("+", " plus ")
+    return tuple(re.findall(r"[^\W_]+", plain)) or (fingerprint(name),)
+
+
+def core(name: str) -> tuple[str, ...]:
+    """The words of an organisation's name, without its article and legal form."""
+    kept = words(name)
+    if kept[0] == "the" and len(kept) > 1:
+        kept = kept[1:]
+    while len(kept) > 1 and kept[-1] in _LEGAL_FORMS:
+        kept = kept[:-1]
+    return kept
+
+
+def stem(name: str) -> str:
+    """Spaces go too, so that "Wal-Mart Inc" is "Walmart"."""
+    return "".join(core(name))
+
+
+def has_legal_form(name: str) -> bool:
+    return len(words(name)) > 1 and words(name)[-1] in _LEGAL_FORMS
+
+
+def personal(name: str) -> tuple[str, ...]:
+    """The words of a person's name, without titles and middle initials, and with the formal first name."""
+    first, *rest = [word for word in words(name) if word not in _TITLES] or words(name)
+    if not rest:
+        return (first,)
+    if len(first) == 1 and len(rest) > 1:
+        first, *rest = rest
+    return (_FORMAL.get(first, first), *(word for word in rest[:-1] if len(word) > 1), rest[-1])
+
+
+@lru_cache(maxsize=50_000)
+def parse_ticker(ticker: str) -> tuple[str, str | None]:
+    """The bare symbol, and the class of company that its exchange implies."""
+    parts = _TICKER.fullmatch(ticker.strip())
+    if parts is None:
+        return ticker, None
+    return parts["symbol"].upper(), _CLASS_OF_EXCHANGE.get((parts["before"] or parts["after"] or "").strip().upper())
