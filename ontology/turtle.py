@@ -29,10 +29,14 @@ def read_turtle(files: Sequence[Path]) -> Ontology:
             raise InputError(f"{file} is not valid Turtle: {' '.join(str(error).split())[:300]}") from error
     classes = {*graph.subjects(RDF.type, OWL.Class), *graph.subjects(RDFS.subClassOf)} - {KB.Relation}
     ancestors = {
-        local_name(node): frozenset(local_name(above) for above in graph.transitive_objects(node, RDFS.subClassOf) if above)
+        local_name(node): frozenset(
+            local_name(above) for above in graph.transitive_objects(node, RDFS.subClassOf) if above
+        )
         for node in classes
     }
-    properties = sorted({*graph.subjects(RDF.type, KB.Relation), *graph.subjects(RDF.type, OWL.ObjectProperty)}, key=str)
+    properties = sorted(
+        {*graph.subjects(RDF.type, KB.Relation), *graph.subjects(RDF.type, OWL.ObjectProperty)}, key=str
+    )
     properties.remove(KB.listedOn)
     currencies = sorted(graph.subjects(RDF.type, KB.Currency), key=str)
     # Where an instance has several classes, the deepest comes last and stands.

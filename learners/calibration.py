@@ -1,0 +1,28 @@
+"""Thresholds on confidence, chosen from facts that were found in held-out articles."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hiel.groups import Group
+from learners.weighted import HeldOut
+
+PRECISION = 0.9
+_ENOUGH = 30
+
+
+def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> list[Group]:
+    """One pair of thresholds serves all the relations: a confidence means the same in each, and rare ones need the help."""
+    confidence, true, counts = (
+        np.concatenate([getattr(one, part) for one in held_out]) for part in ("confidence", "true", "counts")
+    )
+    if true.sum() < _ENOUGH:
+        return list(groups)
+    order = np.argsort(-confidence, kind="stable")
+    right, found = np.cumsum(true[order]), np.cumsum(counts[order])
+    likely = confidence[order][np.argmax(right / (found + sum(one.facts for one in held_out)))]
+    precise = np.flatnonzero((right / found >= PRECISION) & (found >= 10))
+    accept = confidence[order][precise[-1]] if len(precise) else 0.99
+    likely, accept = round(float(likely), 3), round(float(max(accept, likely, 0.5)), 3)
+    return [replace(group, likely=likely, accept=accept, review=min(group.review, likely)) for group in groups]

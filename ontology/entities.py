@@ -1,0 +1,119 @@
+"""Group the names of one article that mean the same thing: "Jobs" and "Steve Jobs", "GM" and "General Motors"."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ontology.lexicon import Key, Lexicon
+from ontology.model import Instance
+from ontology.names import Span
+from ontology.tokens import Line
+
+
+@dataclass(slots=True, eq=False)
+class Entity:
+    key: Key
+    places: list[tuple[Line, Span]] = field(default_factory=list)
+    local: str = ""
+    instance: Instance | None = None
+    incorporated: bool = False
+    ticker: str | None = None
+    by_surname: bool = False
+
+    @property
+    def registered(self) -> bool:
+        return self.incorporated or self.ticker is not None
+
+
+def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[Entity]:
+    """The entities, in the order of their first mention."""
+    by_key: dict[Key | str, Entity] = {}
+    for line, span in found:
+        words = line.words[span.start : span.end]
+        key = lexicon.key([word.text for word in words])
+        local, instance = lexicon.names.get(key) or lexicon.names.get(_singular(key)) or ("", None)
+        incorporated = len(key) < len(words) and words[-1].legal
+        if instance and incorporated and not lexicon.ontology.is_a(instance.kind, "Organisation"):
+            key, local, instance = (*key, words[-1].text), "", None  # "Phoenix Group" is no city
+        entity = by_key.setdefault(local or tuple(word.lower() for word in key), Entity(key, [], local, instance))
+        entity.key = max(entity.key, key, key=len)
+        entity.places.append((line, span))
+        entity.incorporated |= incorporated
+        if (ticker := line.tickers.get(span.end - 1)) and (len(key) == 1 or ticker != _initials(key) or incorporated):
+            entity.ticker = entity.ticker or ticker
+    entities = list(by_key.values())
+    longer: dict[str, list[Entity]] = defaultdict(list)
+    for entity in entities:
+        if len(entity.key) > 1:
+            handles = {entity.key[0], entity.key[-1], _initials(entity.key), entity.ticker or ""}
+            for handle in handles:
+                longer[handle].append(entity)
+    merged: set[Entity] = set()
+    for short in sorted(entities, key=lambda entity: len(entity.key)):
+        # A long article can have hundreds of names that start alike; the first few are the likely ones.
+        if full := _fuller(lexicon, short, longer.get(short.key[0], [])[:20]):
+            full.places += short.places
+            full.ticker = full.ticker or short.ticker
+            merged.add(short)
+    kept = [entity for entity in entities if entity not in merged]
+    for entity in kept:
+        entity.places.sort(key=_offset)
+    return sorted(kept, key=lambda entity: _offset(entity.places[0]))
+
+
+def _offset(place: tuple[Line, Span]) -> int:
+    return place[0].spans[place[1].start][0]
+
+
+def _singular(key: Key) -> Key:
+    return (*key[:-1], key[-1][:-1]) if key[-1].endswith("s") and not key[-1].istitle() else ()
+
+
+def _initials(key: Key) -> str:
+    return "".join(word[0] for word in key if word[0].isupper())
+
+
+def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity | None:
+    is_a, size = lexicon.ontology.is_a, len(short.key)
+    others = [other for other in others if len(other.key) > size]
+    if short.registered:
+        others = [other for other in others if other.registered and not (short.incorporated and other.incorporated)]
+    opened = [other for other in others if other.key[:size] == short.key and not (other.instance and short.instance)]
+    if short.instance:
+        # The ontology knows the short name. Only a company written out in full, and first, takes it over.
+        place = is_a(short.instance.kind, "Place")
+        opened = [other for other in opened if other.registered and not place and _comes_first(other, short)]
+    if registered := [other for other in opened if other.registered]:
+        return registered[0]
+    if size == 1 and not short.registered:
+        for other in others:
+            if other.key[-1] == short.key[0] and _could_be_person(lexicon, other, sure=short.instance is not None):
+                other.by_surname = True
+                return other
+            if short.key[0] in (_initials(other.key), other.ticker) and len(short.key[0]) > 1 and not short.instance:
+                return other
+    for other in opened:
+        product = other.instance is not None and is_a(other.instance.kind, "Product")
+        rest = [lexicon.word(word) for word in other.key[size:]]
+        if not product and _comes_first(other, short) and all(word.text.isalpha() or word.text == "&" for word in rest):
+            return other
+    return None
+
+
+def _comes_first(full: Entity, short: Entity) -> bool:
+    """Headlines aside, news gives a name in full before it shortens it."""
+    in_body = [_offset(place) for place in short.places if not place[0].headline]
+    return not in_body or _offset(full.places[0]) < min(in_body)
+
+
+def _could_be_person(lexicon: Lexicon, entity: Entity, sure: bool) -> bool:
+    if entity.registered or len(entity.key) > 4 or any(char.isdigit() for char in "".join(entity.key)):
+        return False
+    if entity.instance:
+        return lexicon.ontology.is_a(entity.instance.kind, "Person")
+    first = lexicon.word(entity.key[0])
+    line, span = entity.places[0]
+    titled = span.start > 0 and line.words[span.start - 1].title
+    if sure:
+        return titled or (first.given and span.end < len(line.words) and line.words[span.end].plain in (",", "said"))
+    return titled or first.given or not (first.common or (first.text,) in lexicon.names)

@@ -1,0 +1,150 @@
+"""The ontology arranged for look-up by word."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from simplemma import Lemmatizer
+
+from ontology.document import CONCEPT, LEMMA, UNFINISHED, Symbols, literal
+from ontology.model import SHIPPED, Instance, Ontology
+
+COMMON_WORDS = SHIPPED / "common-words.txt"
+# Out of context these are nouns or adjectives; in business news they are verbs.
+_LEMMAS = {"rose": "rise", "left": "leave", "won": "win", "saw": "see", "spun": "spin"}
+_PIECES = re.compile(r"['’]s\b|(?:[^\s'’,!/]|['’](?!s\b)(?=\w))+|\S")
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """What is true of a word wherever it stands."""
+
+    text: str
+    plain: str
+    """In lower case, with straight quotes."""
+    lemma: str
+    symbols: Symbols
+    capital: bool
+    common: bool
+    """An ordinary word, for which a capital at the start of a sentence says nothing."""
+    function: bool
+    title: bool
+    calendar: bool
+    legal: bool
+    given: bool
+    describes: str
+    """The class of name that it describes ("carmaker": Company), if any."""
+
+
+def shape(text: str) -> str:
+    if text.islower():
+        return "lowerCase"
+    if text.isupper() and len(text) > 1:
+        return "allCaps"
+    if text.istitle():
+        return "upperInitial"
+    return "" if text.lower() == text else "mixedCaps"
+
+
+def pieces(form: str) -> list[str]:
+    """The words of a lexical form."""
+    return _PIECES.findall(form)
+
+
+class Lexicon:
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self._lemmatizer = Lemmatizer(cache_max_size=0)
+        self._common = frozenset(COMMON_WORDS.read_text(encoding="utf-8").split())
+        self._terms: dict[str, set[str]] = defaultdict(set)
+        self._phrases: dict[str, list[tuple[list[str], Symbols]]] = defaultdict(list)
+        self._describes: dict[str, str] = {}
+        self.word = lru_cache(maxsize=200_000)(self._word)
+        self._classes = {kind: frozenset(CONCEPT + k for k in above) for kind, above in ontology.ancestors.items()}
+        for concept, forms in ontology.forms.items():
+            if ontology.is_a(concept, "Name"):
+                broad = self.broad(concept)
+                self._describes |= dict.fromkeys(forms, broad)
+            elif not ontology.is_a(concept, "Quantity"):
+                self._add_term(self.classes(concept), forms)
+        self._legal = {form.upper() for form in ontology.forms["LegalForm"]}
+        self.names: dict[Key, tuple[str, Instance]] = {}
+        self.openings: set[Key] = set()
+        """Every beginning of a known name, so that a scan knows when to stop."""
+        for local, instance in ontology.instances.items():
+            if ontology.is_a(instance.kind, "Term"):
+                self._add_term(self.classes(instance.kind) | {CONCEPT + local}, instance.names)
+                continue
+            for name in instance.names:
+                key = self.key(pieces(name))
+                self.names.setdefault(key, (local, instance))
+                self.openings.update(key[:end] for end in range(1, len(key) + 1))
+
+    def classes(self, kind: str) -> Symbols:
+        return self._classes.get(kind) or frozenset({CONCEPT + kind})
+
+    def broad(self, kind: str) -> str:
+        """The class that a mention reports: Company for a NASDAQCompany, Place for a City."""
+        kinds = ("Company", "Institution", "Organisation", "Person", "Product", "Place", "Topic")
+        return next((broad for broad in kinds if self.ontology.is_a(kind, broad)), kind)
+
+    def key(self, words: Sequence[str]) -> Key:
+        """A name without its article and legal form: what its spellings have in common."""
+        end = len(words)
+        while end > 1 and (words[end - 1].upper() in self._legal or words[end - 1] in (",", "&", "and")):
+            end -= 1
+        return tuple(word.replace("’", "'") for word in words[end > 1 and words[0] == "The" : end])
+
+    def symbols(self, words: Sequence[Word]) -> list[Symbols]:
+        """The symbols of each word of a sentence, with those of terms of several words."""
+        found = [word.symbols for word in words]
+        phrases = self._phrases
+        for start, word in enumerate(words):
+            if word.lemma in phrases:
+                for rest, concepts in phrases[word.lemma]:
+                    end = start + len(rest)
+                    if end < len(words) and all(w.lemma == r for w, r in zip(words[start + 1 :], rest, strict=False)):
+                        for position in range(start, end):
+                            found[position] |= concepts | {UNFINISHED + concept for concept in concepts}
+                        found[end] |= concepts
+        return found
+
+    def lemma(self, plain: str) -> str:
+        if not plain.isalpha() or plain in ("its", "their", "our", "his", "her"):
+            return plain
+        return _LEMMAS.get(plain) or self._lemmatizer.lemmatize(plain, "en").lower()
+
+    def _add_term(self, concepts: Symbols, forms: Sequence[str]) -> None:
+        for form in forms:
+            first, *rest = [self.lemma(word) for word in form.lower().split()] if " " in form.strip() else [form]
+            if rest:
+                self._phrases[first].append((rest, concepts))
+            else:
+                self._terms[form] |= concepts
+
+    def _word(self, text: str) -> Word:
+        key = literal(text)
+        plain = key[1:]
+        lemma = self.lemma(plain)
+        concepts = {concept for form in (text, plain, lemma) for concept in self._terms.get(form, ())}
+        capital = plain != text and text.lower() != text
+        if capital and not text.istitle() and "." not in text:
+            concepts.discard("kb:FunctionWord")  # US, IT, WHO
+        return Word(
+            text=text,
+            plain=plain,
+            lemma=lemma,
+            symbols=frozenset({key, LEMMA + lemma, shape(text), *concepts} - {"", "kb:Term"}),
+            capital=capital,
+            common=plain in self._common or ("-" in plain and self._common.issuperset(plain.strip("-").split("-"))),
+            function="kb:FunctionWord" in concepts,
+            title="kb:Honorific" in concepts or "kb:Title" in self._terms.get(plain, ()),
+            calendar="kb:Calendar" in concepts,
+            legal=capital and text.upper() in self._legal,
+            given="kb:GivenName" in concepts,
+            describes=self._describes.get(lemma, ""),
+        )

@@ -1,0 +1,195 @@
+"""Find where the names of an article start and end."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ontology.lexicon import Key, Lexicon, Word
+from ontology.tokens import Line
+
+_PARTICLES = frozenset(
+    ("&", "de", "del", "della", "di", "du", "da", "van", "von", "der", "den", "la", "le", "bin", "al")
+)
+_OPENERS = frozenset('"“‘:')
+
+
+@dataclass(slots=True)
+class Span:
+    """Words `start` to `end` of a line."""
+
+    start: int
+    end: int
+    kind: str = ""
+    """The narrowest class, where the ontology or the publisher knows these words as a name."""
+
+
+def is_title_case(line: Line) -> bool:
+    words = [word for word in line.words[1:] if word.text[0].isalpha() and not word.function]
+    lower = sum(not word.capital for word in words)
+    return lower * 5 <= len(words) and (line.headline or len(words) > 3) and any(w.common for w in words)
+
+
+class NameFinder:
+    """One article's names. What it capitalises in mid-sentence settles what a capital means elsewhere."""
+
+    def __init__(self, lexicon: Lexicon, lines: Sequence[Line], given: dict[Key, str]) -> None:
+        self._lexicon = lexicon
+        self._given = given
+        self._openings = {key[:end] for key in given for end in range(1, len(key) + 1)}
+        self._titled = {id(line) for line in lines if is_title_case(line)}
+        self._inner: set[str] = set()
+        self._starts: set[str] = set()
+        self._joined: set[tuple[str, str]] = set()
+        self._lower: set[str] = set()
+        for line in lines:
+            if id(line) not in self._titled:
+                for before, word in pairwise(line.words):
+                    if not word.capital:
+                        self._lower.add(word.plain)
+                    elif before.text not in _OPENERS:
+                        self._inner.add(word.text)
+                        if before.capital:
+                            self._joined.add((before.text, word.text))
+                        if not before.capital or before.common:
+                            self._starts.add(word.text)
+
+    def find(self, line: Line) -> list[Span]:
+        names: list[Span] = []
+        last: Span | None = None  # the last part of the last name
+        for part in self._parts(line):
+            if last and self._continues(line, names[-1], last, part):
+                keeps_kind = line.words[part.start].legal and names[-1].kind
+                names[-1] = Span(names[-1].start, part.end, names[-1].kind if keeps_kind else "")
+            else:
+                names.append(part)
+            last = part
+        return [name for name in names if name.kind or self._stands_alone(line, name)]
+
+    def _parts(self, line: Line) -> Iterator[Span]:
+        """Known names, and single words that could belong to a name."""
+        words, titled = line.words, id(line) in self._titled
+        openings, done = self._lexicon.openings, 0
+        for at, word in enumerate(words):
+            if at < done or not (word.capital or word.text[0].isdigit() or (word.text,) in openings):
+                continue
+            if line.quantities.get(at, "Number") != "Number":
+                continue
+            unsure = titled or at == 0 or words[at - 1].text in _OPENERS
+            known = self._known(words, at)
+            if word.plain in ("chief", "managing") and not known:
+                done = next((i for i in range(at, min(at + 5, len(words))) if words[i].plain == "officer"), at)
+            elif known and (known.end > at + 1 or self._trusts(words, at, unsure)):
+                done = known.end
+                yield known
+            elif self._nameable(line, at, unsure, titled):
+                yield Span(at, at + 1)
+
+    def _known(self, words: Sequence[Word], start: int) -> Span | None:
+        key: Key = ()
+        found = None
+        for end in range(start, len(words)):
+            key += (words[end].text.replace("’", "'"),)
+            if key not in self._lexicon.openings and key not in self._openings:
+                break
+            if key in self._lexicon.names:
+                found = Span(start, end + 1, self._lexicon.names[key][1].kind)
+            elif key in self._given:
+                found = Span(start, end + 1, self._given[key])
+        return found
+
+    def _trusts(self, words: Sequence[Word], at: int, unsure: bool) -> bool:
+        """Whether a one-word name is that name here, and not the ordinary word: "Target", "Next", "Shell"."""
+        word, following = words[at], words[at + 1] if at + 1 < len(words) else None
+        if following and following.legal:
+            return True
+        if word.function or word.calendar or word.title:
+            return False
+        if not unsure or not word.common or word.text in self._inner or (word.text,) in self._given:
+            return True
+        if word.text.isupper() and len(word.text) < 5:
+            return True
+        if following and following.plain == "'s":
+            return True
+        return at == 0 and word.plain not in self._lower and following is not None and following.plain[-1] in "sdo"
+
+    def _nameable(self, line: Line, at: int, unsure: bool, titled: bool) -> bool:
+        words, word = line.words, line.words[at]
+        before = words[at - 1] if at else None
+        following = words[at + 1] if at + 1 < len(words) else None
+        if word.text[0].isdigit():
+            if at in line.quantities:
+                return len(word.text) <= 4 and before is not None and (before.capital or before.plain in ("'s", "its"))
+            return word.capital
+        if not word.capital or word.title or word.text[0] == "-" or word.text[-1] == "-" or word.plain in ("'s", "no."):
+            return False
+        if word.calendar:
+            return word.given and not titled and following is not None and following.capital and not following.common
+        if word.function:
+            return not unsure and word.plain != "i" and before is not None and before.capital and word.plain != "the"
+        if word.legal and before and before.capital:
+            return not titled or not word.common or (before.text, word.text) in self._joined
+        if word.text.isupper() and len(word.text) > 3 and word.common:
+            return False  # a subheading
+        if not unsure or not word.common:
+            return True
+        if titled:
+            joined = before is not None and (before.text, word.text) in self._joined
+            opens = following is not None and (word.text, following.text) in self._joined
+            return joined or opens or (word.text in self._starts and word.plain not in self._lower)
+        if word.text in self._inner:
+            return True
+        # An ordinary word opens a name ("General Mills Inc") unless what follows is a name without it.
+        if following is None or not following.capital or following.title or following.function:
+            return following is not None and word.given and following.plain in ("said", "'s")
+        if following.legal or word.given or at in line.tickers:
+            return True
+        alone = following.text in self._starts and (word.text, following.text) not in self._joined
+        verbal = word.plain.endswith(("ing", "ed", "ly")) or bool(word.describes) or len(word.symbols) > 3
+        return not (verbal or following.given or (self._known(words, at + 1) and not following.common) or alone) or (
+            following.common and not verbal
+        )
+
+    def _continues(self, line: Line, name: Span, last: Span, part: Span) -> bool:
+        words, is_a = line.words, self._lexicon.ontology.is_a
+        before, word = words[last.end - 1], words[part.start]
+        if last.end - 1 in line.tickers or part.start > last.end + 1:
+            return False
+        number = part.start in line.quantities
+        if part.start > last.end:
+            link = words[last.end].plain
+            if link == "of":
+                return before.common and not last.kind and not number and (not before.legal or is_a(part.kind, "Place"))
+            if link in (",", "!", "and"):
+                return word.legal and (not word.common if link != "and" else word.plain.startswith("co"))
+            if link == "'s":  # "Sam's Club"
+                return before.given and last.start == name.start and not last.kind and word.common and not part.kind
+            return link in _PARTICLES and not number and not (before.legal and not word.legal)
+        if word.legal:
+            return True
+        if before.legal and (not before.common or part.kind or word.given):
+            return False
+        if number:
+            year = word.text[:2] in ("19", "20") and len(word.text) == 4
+            return is_a(last.kind, "Product") or not (year or name.kind)
+        if last.start in line.quantities and last.start == name.start:
+            return False
+        if not name.kind:
+            return not (part.kind and part.end > part.start + 1 and before.common and not is_a(part.kind, "Place"))
+        person = word.given and part.end < len(words) and words[part.end].capital and not words[part.end].common
+        if is_a(name.kind, "Place"):
+            apart = name.kind == "Nationality" or before.text in ("U.S.", "US", "UK", "U.K.")
+            return not (person or (part.kind and not word.common) or (apart and not word.common))
+        if is_a(name.kind, "Organisation"):
+            if before.given and not part.kind and not word.common:
+                return True
+            model = any(map(str.isdigit, word.text)) or (not word.common and word.text in self._starts)
+            return not (person or model or (part.kind and not is_a(part.kind, "Place") and not word.common))
+        return not (person or is_a(part.kind, "Organisation"))
+
+    def _stands_alone(self, line: Line, name: Span) -> bool:
+        word = line.words[name.start]
+        if name.end > name.start + 1:
+            return True
+        if name.start in line.quantities:  # "Boeing's 787"
+            return len(word.text) == 3 and word.text.isdigit() and not line.words[name.start - 1].calendar
+        return not word.legal and not word.function and (len(word.text.rstrip(".")) > 1 or word.text == "X")

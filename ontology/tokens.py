@@ -1,0 +1,105 @@
+"""Cut text into sentences of words, leaving out datelines, credits and tickers."""
+
+import re
+from dataclasses import dataclass, field
+
+from ontology.amounts import NUMBER
+from ontology.lexicon import Lexicon, Word
+
+MAX_SENTENCE = 250
+"""Pairs grow with the square of a sentence, so a table or a run-on is cut into pieces of this many words."""
+
+_SHORT = "Inc|Corp|Cos?|Ltd|Bros|Mrs?|Ms|Dr|Prof|Jr|Sr|St|Sen|Rep|Gov|Gen|Mt|vs|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Calif|Adj"
+_RIC = r"[A-Z0-9][A-Za-z0-9_]{0,7}\.[A-Z]{1,2}"
+_PATTERNS = {
+    # Most words take this first branch and try no other.
+    "plain": r"[a-z]+(?=[ ,])(?<!n't)",
+    "line": r"\n\s*(?:(?:[^\n()]{0,60}\((?:[A-Z][A-Za-z]+ ?){1,3}\)|[A-Z]{4}[^\n]{0,50}/PRNewswire[\w-]*/)\s?[-–—]{1,2}\s)?",
+    "skip": r"\((?:Additional r|R)eporting by[^()]{0,400}\)|\((?:Editing|Writing) by[^()]{0,200}\)|\(\$1 ?=[^()]{0,40}\)"
+    r"|(?:https?://|www\.)[^\s()]+|(?<= )\.[A-Z]{2,6}\b",
+    "ticker": rf"\((?:[A-Za-z ]{{2,20}}: ?[A-Z0-9.]{{1,8}}|{_RIC}|[A-Z]{{1,5}}(?:-[A-Z])?)(?:[,:;][ A-Z][^()]{{0,60}})?\)"
+    rf"|(?!U\.[SKN]\b)(?=\w\w|\w\.[NO]\b(?!\.)){_RIC}\b(?!\.[A-Z])",
+    "CurrencyValue": "{money}",
+    "Percentage": rf"{NUMBER}(?:\s?%|[-\s](?i:percent|per cent|pct)\b)",
+    "Number": rf"{NUMBER}(?:\s(?:[mb]illion|trillion))?(?![-.]?\w)",
+    "word": rf"(?:[A-Za-z]\.){{2,}}|(?:{_SHORT})\.|No\.(?= ?\d)|[A-Z]\.(?= [A-Z])|\w+?(?=n['’]t\b)|n['’]t\b"
+    r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?i:ex|then)-(?=[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
+    r"|(?=[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Backed|Led\b))"
+    r"|\w+(?:[-&]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
+}
+_STOPS = frozenset(".?!")
+_CLOSERS = frozenset("\"'”’)")
+
+
+@dataclass(slots=True)
+class Line:
+    """A sentence before its names are found."""
+
+    words: list[Word] = field(default_factory=list)
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    quantities: dict[int, str] = field(default_factory=dict)
+    """The class of each word that is a quantity."""
+    tickers: dict[int, str] = field(default_factory=dict)
+    """What stood in brackets after a word: a ticker or an abbreviation."""
+    headline: bool = False
+
+
+class Tokeniser:
+    def __init__(self, lexicon: Lexicon, money: str) -> None:
+        self._word = lexicon.word
+        branches = (f"(?P<{name}>{pattern.replace('{money}', money)})" for name, pattern in _PATTERNS.items())
+        self._scan = re.compile(r"(?! )(?:" + "|".join(branches) + ")").finditer
+
+    def split(self, text: str) -> list[Line]:
+        lines = [line := Line()]
+        look_up = self._word
+        stopped = broken = False  # what lies between the last word and this one
+        # The line break in front lets a dateline open the text.
+        for match in self._scan("\n" + text):
+            kind, (start, end) = match.lastgroup or "", match.span()
+            if kind == "line":
+                broken = True
+                if line.words and match[0].count("\n") > 1:
+                    line.headline = len(lines) == 1
+                    lines.append(line := Line())
+                continue
+            if kind == "ticker" and line.words:
+                line.tickers.setdefault(len(line.words) - 1, re.split("[,;]", match[0].strip("()"))[0])
+            if kind in ("ticker", "skip"):
+                continue
+            word = look_up(match[0])
+            if line.words and (stopped or broken or len(line.words) >= MAX_SENTENCE):
+                touching = line.spans[-1][1] == start - 1
+                if stopped and touching and word.text in _CLOSERS and len(line.words) < MAX_SENTENCE:
+                    line.words.append(word)
+                    line.spans.append((start - 1, end - 1))
+                    continue
+                if len(line.words) >= MAX_SENTENCE or (not touching and _ends(line, word, broken)):
+                    lines.append(line := Line())
+            if kind != "plain" and kind != "word":  # noqa: PLR1714 - the hottest line of annotation
+                line.quantities[len(line.words)] = kind
+            line.words.append(word)
+            line.spans.append((start - 1, end - 1))
+            stopped, broken = word.text[-1] in _STOPS, False
+        lines = [line for line in lines if line.words]
+        if len(lines) == 1 and lines[0].words[-1].text[-1] not in '."”':
+            lines[0].headline = True
+        return lines
+
+
+def _ends(line: Line, following: Word, broken: bool) -> bool:
+    """Whether a full stop or a line break after `line` ends it."""
+    last = line.words[-1]
+    if following.text.islower():
+        return False
+    if last.text in _STOPS or last.text in _CLOSERS:
+        return not (last.text == "!" and len(line.words) > 1 and line.words[-2].capital and not broken)
+    if not last.text.endswith("."):
+        return not (last.function or last.text == ",")  # a line that was wrapped by hand runs on
+    if broken:
+        return True
+    if last.legal and len(line.words) - 1 not in line.tickers:
+        opens = following.text[0].isupper() or following.text in '"“'
+        # Early in a sentence, "Acme Inc. Vireo" is a maker and its product.
+        return opens and not (following.title or following.legal) and (following.function or len(line.words) > 6)
+    return following.function and not last.title
