@@ -56,12 +56,17 @@ def _refuse_service(query: str, prefixes: dict[str, str]) -> None:
             raise RefusedError(403, "SERVICE is not allowed: a query can read this store only") from None
 
 
+def _graph_named(iri: str) -> ox.NamedNode | ox.DefaultGraph:
+    """rdflib sends its own name for the default graph."""
+    return ox.DefaultGraph() if iri == "urn:x-rdflib:default" else ox.NamedNode(iri)
+
+
 def _answer(store: ox.Store, request: dict[str, Any]) -> tuple[str, bytes]:
     query, prefixes = request["query"], request["prefixes"]
     dataset = {}
     if request["default_graphs"] or request["named_graphs"]:
         dataset = {
-            "default_graph": [ox.NamedNode(iri) for iri in request["default_graphs"]],
+            "default_graph": [_graph_named(iri) for iri in request["default_graphs"]],
             "named_graphs": [ox.NamedNode(iri) for iri in request["named_graphs"]],
         }
     _refuse_service(query, prefixes)

@@ -1,0 +1,112 @@
+import pytest
+
+from ontology.errors import InputError
+from tests.store.news import APPLE, news, pairs, reextract, tell, triples
+
+
+def mentioned(store):
+    return sorted(
+        row["l"]
+        for row in store.select("SELECT ?l { { SELECT DISTINCT ?e { ?a schema:mentions ?e } } ?e rdfs:label ?l }")
+    )
+
+
+def say(store, *markups):
+    for markup in markups:
+        tell(store, news("2024-01-01", markup))
+
+
+@pytest.mark.parametrize(
+    ("markups", "labels"),
+    [
+        (["[Apple|@Apple]", "[Apple Inc.]", "[AAPL|@Apple]", "[Apple Hospitality REIT]"], ["Apple Hospitality REIT", "Apple Inc."]),
+        (["[Wal-Kart Inc]", "[WalKart]", "[The Wal Kart Company]"], ["The Wal Kart Company"]),
+        (["[Société Orlo SA]", "[Societe Orlo]"], ["Société Orlo SA"]),
+        (["[QLL]", "[Quill Motors Co|#QLL.N]", "[Quill Motor|#NYSE:QLL]"], ["Quill Motors Co"]),
+        (["[Quill Motors|#QLL.N]", "[Zed Mining|#QLL.L]"], ["Quill Motors", "Zed Mining"]),
+        (["[Pell]", "[Pell|=Pell Brothers]"], ["Pell Brothers"]),
+        (["[Pell]", "[Pell|=Pell Brothers]", "[Pell|=Pell Air Lines]"], ["Pell", "Pell Air Lines", "Pell Brothers"]),
+        (["[Pell Inc]", "[Pell|=Pell Hospitality REIT]"], ["Pell Hospitality REIT", "Pell Inc"]),
+        (["[Ann Vale|p]", "[Vale|p|=Bob Vale]", "[Vale|p]"], ["Ann Vale", "Bob Vale"]),
+        (["[Tim Vale|p]", "[Timothy D. Vale|p]"], ["Timothy D. Vale"]),
+        (["[Phoenix Group]", "[Phoenix|@Phoenix]"], ["Phoenix", "Phoenix Group"]),
+        (["[Orlo]", "[Orlo+|x]"], ["Orlo", "Orlo+"]),
+    ],
+)  # fmt: skip
+def test_names_of_one_thing_are_one_entity_and_of_two_things_two(store, markups, labels):
+    say(store, *markups)
+    assert mentioned(store) == labels
+
+
+def test_a_bare_surname_is_the_person_of_that_surname_at_that_company(store):
+    tell(store, news("2024-02-01", "[Orlo] chief [Vale|p] resigns soon.", "hasCEO"))
+    tell(store, news("2024-02-01", "[Quill] chief [Vale|p] stays.", "hasCEO"))
+    tell(store, news("2024-01-01", "[Orlo] chief [Ann Vale|p] spoke.", "hasCEO"))
+    assert pairs(store, "hasCEO") == [("Orlo", "Ann Vale"), ("Quill", "Vale")]
+
+
+def test_a_new_entity_has_its_names_its_ticker_and_every_class_above_its_own(store):
+    say(store, "[Pell Systems Inc|#PELL.O] or [Pell|=Pell Systems Inc]")
+    rows = store.select("SELECT ?o { entity:pellsystems a|skos:altLabel|kb:ticker ?o }")
+    said = {row["o"].rpartition("#")[2] for row in rows}
+    assert said == {"NASDAQCompany", "ListedCompany", "Company", "Organisation", "Name", "Pell", "PELL"}
+
+
+def test_a_known_company_keeps_its_iri_and_is_found_by_a_class_above(store):
+    say(store, "[Apple Computer Inc]")
+    assert store.select("SELECT ?e { ?a schema:mentions ?e . ?e a kb:Company }") == [{"e": APPLE}]
+
+
+def test_an_id_that_was_absorbed_leads_to_the_survivor(store):
+    say(store, "[Pell]", "[Pell|=Pell Brothers]")
+    assert store.read.profile("pell").entity.id == "pellbrothers"
+    assert store.select("SELECT ?l { entity:pell owl:sameAs/rdfs:label ?l }") == [{"l": "Pell Brothers"}]
+
+
+TWO_NAMES = (
+    news("2024-01-01", "[Facepage] chief [Ann Vale|p] spoke.", "hasCEO"),
+    news("2024-02-01", "[Metro Platforms] chief [Bob Reed|p] spoke.", "hasCEO"),
+    news("2024-02-02", "[Metro Platforms] rivals [Facepage].", "hasCompetitor"),
+)
+
+
+def test_a_merge_joins_the_facts_survives_reextraction_and_can_be_undone(store):
+    tell(store, *TWO_NAMES)
+    before = triples(store)
+    decision = store.merge("facepage", "metroplatforms")
+    assert pairs(store, "hasCEO") == [("Metro Platforms", "Bob Reed")]
+    assert pairs(store, "hasCompetitor") == []
+    merged = triples(store)
+    reextract(store, TWO_NAMES, "v1")
+    assert triples(store) == merged
+    store.undo(decision)
+    assert triples(store) == before
+
+
+def test_splitting_off_a_merged_name_gives_it_its_old_id(store):
+    tell(store, *TWO_NAMES)
+    before = triples(store)
+    store.merge("facepage", "metroplatforms")
+    store.split("metroplatforms", "Facepage")
+    assert triples(store) == before
+
+
+def test_a_split_holds_for_later_articles_too(store):
+    tell(
+        store, news("2024-01-01", "[Merk & Co] chief [Ann Vale|p].", "hasCEO"), news("2024-01-02", "[Merk KGaA] grew.")
+    )
+    store.split("merk", "Merk KGaA")
+    tell(store, news("2024-02-01", "[Merk KGaA] chief [Bob Reed|p].", "hasCEO"))
+    assert pairs(store, "hasCEO") == [("Merk & Co", "Ann Vale"), ("Merk KGaA", "Bob Reed")]
+
+
+def test_impossible_merges_and_splits_say_why(store):
+    say(store, "[Orlo]")
+    with pytest.raises(InputError, match="no entity nobody"):
+        store.merge("orlo", "nobody")
+    with pytest.raises(InputError, match="itself"):
+        store.merge("orlo", "orlo")
+    with pytest.raises(InputError, match="only name"):
+        store.split("orlo", "Orlo")
+    with pytest.raises(InputError, match="not a name"):
+        store.split("orlo", "Quill")
