@@ -11,7 +11,11 @@ ZONES = {
     **dict.fromkeys(("EEST", "MSK"), "+0300"),
     **dict.fromkeys(("HKT", "SGT", "AWST"), "+0800"),
     **dict.fromkeys(("JST", "KST"), "+0900"),
-    **{"AEST": "+1000", "AEDT": "+1100", "NZST": "+1200", "NZDT": "+1300", "ET": "-0500"},
+    "AEST": "+1000",
+    "AEDT": "+1100",
+    "NZST": "+1200",
+    "NZDT": "+1300",
+    "ET": "-0500",
 }
 
 

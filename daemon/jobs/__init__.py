@@ -1,0 +1,1 @@
+"""The jobs that join feeds, rules and the store, and their schedule."""
