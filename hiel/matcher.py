@@ -5,33 +5,32 @@ A state is a mask of the positions reached in every row. With M the mask of a on
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from hiel import tree
-from hiel.rows import Bits, Block, Flags, Indexes, Rows
+from hiel.rows import EVERYWHERE, TOKENS, Block, Flags, Indexes, Mask, Rows
 from hiel.tree import DOWN, UP, Body, Clause, Node
 from hiel.views import Pair, build_rows
 from ontology.document import CONCEPT, LEMMA, LITERAL, UNFINISHED, WITH
 from ontology.lexicon import pieces
 from ontology.syntax import TAGS
 
-_ONE, _TOP = np.uint64(1), np.uint64(63)
 _CACHE_BYTES = 64_000_000
 
 
 @lru_cache(maxsize=20_000)
 def needs_parse(body: Body) -> bool:
-    return any(
-        clause.view in ("PATH", "HEADS")
-        or any(node.name in TAGS or node.name.startswith((WITH, UP, DOWN)) for node in tree.walk(clause.pattern))
-        for clause in body
-    )
+    return any(clause.view in ("PATH", "HEADS") or _plan(clause.pattern).syntactic for clause in body)
 
 
 class Table:
-    """Candidate pairs, ready for matching. With `parsed`, their sentences must have their syntax."""
+    """Candidate pairs, ready for matching. With `parsed`, their sentences must have their syntax.
+
+    Results are shared between calls, and must not be written to.
+    """
 
     def __init__(self, pairs: Sequence[Pair], parsed: bool, rows: Callable[[str], Rows] | None = None) -> None:
         self.pairs, self.parsed = pairs, parsed
@@ -39,6 +38,8 @@ class Table:
         self._rows: dict[str, Rows] = {}
         self._clauses: dict[Clause, Flags] = {}
         self._arguments: dict[Node, Flags] = {}
+        self._all, self._none = np.ones(len(pairs), bool), np.zeros(len(pairs), bool)
+        self._all.flags.writeable = self._none.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -52,139 +53,202 @@ class Table:
             self._rows[view] = self._build(view)
         return self._rows[view]
 
+    def forget(self) -> None:
+        """Drop the results that are remembered."""
+        self._clauses.clear()
+        self._arguments.clear()
+
     def match(self, body: Body) -> Flags:
-        """Which pairs a rule matches. Clauses are remembered, so the result must not be written to."""
-        found = None
+        """Which pairs a rule matches. Its clauses are remembered."""
+        found = self._all
         for clause in body:
             if (flags := self._clauses.get(clause)) is None:
-                if len(self._clauses) * (len(self) + 500) > _CACHE_BYTES:
-                    self._clauses.clear()
+                self._make_room()
                 flags = self._clauses[clause] = self.match_clause(clause)
-            found = flags if found is None else found & flags
-        return np.ones(len(self), bool) if found is None else found
+            if flags is self._none:
+                return flags
+            if flags is not self._all:
+                found = flags if found is self._all else found & flags
+        return found
 
     def match_clause(self, clause: Clause) -> Flags:
-        elements, labels, required = _plan(clause.pattern)
-        if len(elements) == len(labels) == 1:  # it asks about an argument, wherever that stands
-            found = self._argument(labels[0]) if labels[0].children else np.ones(len(self), bool)
-        else:
-            found = _search(self.rows(clause.view), elements, required, "everywhere")
-            for label in labels:
-                if label.children:
-                    found &= self._argument(label)
-        return ~found if clause.negated else found
+        plan = _plan(clause.pattern)
+        found = self._all
+        if not plan.anywhere:
+            found = self._search(self.rows(clause.view), plan.elements, plan.required, EVERYWHERE)
+        for label in plan.labels:
+            if found is not self._none:
+                fits = self.match_argument(label)
+                found = fits if found is self._all or fits is self._none else found & fits
+        if not clause.negated:
+            return found
+        return self._all if found is self._none else ~found
 
-    def _argument(self, label: Node) -> Flags:
-        """Whether a label's element matches its argument's token, exactly."""
+    def match_argument(self, label: Node) -> Flags:
+        """Whether the element of $sub or $obj matches that argument's token, exactly."""
         if (found := self._arguments.get(label)) is None:
-            if len(self._arguments) * (len(self) + 500) > _CACHE_BYTES:
-                self._arguments.clear()
-            found = self._arguments[label] = _search(self.rows(label.name), (label.children[0], tree.END), (), "start")
+            self._make_room()
+            element = label.children[0]
+            found = self._search(self.rows(label.name), (element, tree.END), _required(element), "$start")
+            self._arguments[label] = found
+        return found
+
+    def trace(self, clause: Clause) -> list[list[int]]:
+        """For a table of one pair: the positions reached at the outset, and after each first-level element."""
+        rows = self.rows(clause.view)
+        block = Block(rows, np.arange(len(rows.pairs)), joined=True)
+        run, states = _Run(block), [block[EVERYWHERE]]
+        for index, element in enumerate(tree.elements(clause.pattern)):
+            states.append(run.advance(element, states[-1], (index,)))
+        return [[at for at in range(state.bit_length()) if state >> at & 1] for state in states]
+
+    def _make_room(self) -> None:
+        if (len(self._clauses) + len(self._arguments)) * (len(self.pairs) + 500) > _CACHE_BYTES:
+            self.forget()
+
+    def _search(self, rows: Rows, elements: Sequence[Node], required: "Required", start: str) -> Flags:
+        found = self._none
+        for block in rows.blocks(required):
+            run, state = _Run(block), block[start]
+            for index, element in enumerate(elements):
+                state = run.advance(element, state, (index,))
+                if block.joined and not state:
+                    break
+            else:
+                if found is self._none:
+                    found = np.zeros(len(self.pairs), bool)
+                if block.joined:  # a pair may have several words
+                    found[block.pairs[block.unpack(state)]] = True
+                else:
+                    found[block.pairs] = block.unpack(state)
         return found
 
 
 Required = tuple[tuple[str, ...], ...]
+Place = tuple[int, ...]
+"""Tells apart the uses of equal nodes in a pattern."""
+
+
+class _Plan(NamedTuple):
+    elements: tuple[Node, ...]
+    labels: tuple[Node, ...]
+    """The labels that test their argument."""
+    required: Required
+    anywhere: bool
+    """It only asks about an argument, wherever that stands."""
+    syntactic: bool
 
 
 @lru_cache(maxsize=20_000)
-def _plan(pattern: Node) -> tuple[tuple[Node, ...], tuple[Node, ...], Required]:
-    elements = tree.elements(pattern)
-    labels = tuple(part.children[0] if part.op == "list" else part for part in elements if tree.argument_of(part))
-    return elements, labels, _required(pattern)
+def _plan(pattern: Node) -> _Plan:
+    elements, labels = tree.elements(pattern), tree.arguments(pattern)
+    return _Plan(
+        elements,
+        tuple(label for label in labels if label.children),
+        _required(pattern),
+        len(elements) == len(labels) == 1 or pattern == tree.ANYTHING,
+        _is_syntactic(pattern),
+    )
+
+
+def _is_syntactic(node: Node) -> bool:
+    if node.op == "test":
+        return node.name in TAGS or node.name.startswith((WITH, UP, DOWN))
+    return any(map(_is_syntactic, node.children))
+
+
+@lru_cache(maxsize=20_000)
+def spelled_out(symbol: str) -> tuple[str, ...]:
+    """The symbols of the words of a literal, if it has several: "chief executive", "Acme's"."""
+    words = pieces(symbol[1:]) if symbol[0] in (LITERAL, LEMMA) else ()
+    return tuple(symbol[0] + word for word in words) if len(words) > 1 else ()
 
 
 def _required(node: Node) -> Required:
     """Sets of symbols, one of each of which a line must hold if the pattern is to match it."""
     if node.op == "test":
-        return () if " " in node.name else ((node.name,),)
+        return () if spelled_out(node.name) else ((node.name,),)
     if node.op == "or":
         options = [_required(child) for child in node.children]
         return (tuple(symbol for option in options for symbol in option[0]),) if all(options) else ()
     if node.op in ("seq", "and") or (node.op == "repeat" and node.low):
-        return tuple(symbols for child in node.children for symbols in _required(child))
+        return sum(map(_required, node.children), ())
     return ()
 
 
-def _search(rows: Rows, elements: Sequence[Node], required: Required, start: str) -> Flags:
-    found = np.zeros(len(rows.line_of), bool)
-    block = rows.whole
-    for symbols in required:
-        if len((narrower := rows.holding(symbols)).pairs) < len(block.pairs):
-            block = narrower
-    if len(block.pairs):
-        run, state = _Run(block), block.mark(start)
-        for index, element in enumerate(elements):
-            state = run.advance(element, state, (index,))
-        found[block.pairs[state != 0]] = True
-    return found
-
-
 class _Run:
-    """One pattern on one block."""
+    """One pattern on one block. Masks are shared, so none is changed in place."""
+
+    __slots__ = ("_block", "_tried")
 
     def __init__(self, block: Block) -> None:
-        self._block, self._lines = block, block.rows.lines
-        self._tail = block.tail if block.tail < len(block.pairs) else None
+        self._block = block
         # What each star has already tried. Without this, nested stars would take exponential time.
-        self._tried: dict[tuple[int, ...], Bits] = {}
+        self._tried: dict[Place, Mask] = {}
 
-    def advance(self, node: Node, state: Bits, place: tuple[int, ...]) -> Bits:
-        """The positions after `node`, from the positions before it. `place` tells apart the uses of equal nodes."""
-        op = node.op
-        if self._is_single(node):
-            return self._shift(state & self._mask(node))
+    def advance(self, node: Node, state: Mask, place: Place) -> Mask:
+        """The positions after `node`, from the positions before it."""
+        op, block = node.op, self._block
         if op == "repeat":
             return self._repeat(node, state, place)
-        if op == "label":
-            if tree.argument_of(node):
-                return self._shift(state & self._block.mark(node.name))
-            return self.advance(node.children[0] if node.children else tree.ANY, state, place)
         if op == "list":
             name = node.children[0].name
-            members = self._block.mark(f"{name} list")
-            return self._add(state & self._block.mark(f"{name} first"), members) & ~members
+            members = block[f"${name} list"]
+            return ((state & block[f"${name} first"]) + members) & ~members
+        if op == "label":
+            if tree.argument_of(node):
+                return _step(state, block[f"${node.name}"])
+            return self.advance(node.children[0] if node.children else tree.ANY, state, place)
+        if self._is_single(node):
+            return _step(state, self._mask(node))
         if op == "seq":
             for index, child in enumerate(node.children):
                 state = self.advance(child, state, (*place, index))
             return state
         if op == "or":
-            return reduce(
-                np.bitwise_or, (self.advance(part, state, (*place, i)) for i, part in enumerate(node.children))
-            )
+            reached = self.advance(node.children[0], state, (*place, 0))
+            for index, child in enumerate(node.children[1:], 1):
+                reached = reached | self.advance(child, state, (*place, index))
+            return reached
         if op == "test":
-            return self._several_words(node, state)
-        return state & self._block.mark(op)
+            return self._several_words(node.name, state)
+        return state & block[f"${op}"]
 
     def _is_single(self, node: Node) -> bool:
         """Whether it takes exactly one token. A term or a literal of several words does not."""
         if node.op == "test":
-            return " " not in node.name and UNFINISHED + node.name not in self._lines.columns
+            return UNFINISHED + node.name not in self._block.rows.lines.columns and not spelled_out(node.name)
         return node.op in ("any", "and", "not") or (node.op == "or" and all(map(self._is_single, node.children)))
 
-    def _several_words(self, node: Node, state: Bits) -> Bits:
-        whole = self._mask(node)
-        if node.name.startswith(CONCEPT):
-            return self._shift(self._star(state, self._mask(tree.test(UNFINISHED + node.name))) & whole)
+    def _several_words(self, symbol: str, state: Mask) -> Mask:
+        block = self._block
+        if symbol.startswith(CONCEPT):
+            return _step(_star(state, block[UNFINISHED + symbol]), block[symbol])
         words = state
-        for word in pieces(node.name[1:]):
-            words = self._shift(words & self._mask(tree.test((LEMMA if node.name[0] == LEMMA else LITERAL) + word)))
-        return words | self._shift(state & whole)
+        for word in spelled_out(symbol):
+            words = _step(words, block[word])
+        return words | _step(state, block[symbol])
 
-    def _mask(self, node: Node) -> Bits:
+    def _mask(self, node: Node) -> Mask:
         if node.op == "test":
-            return self._lines.mask(node.name).take(self._block.source)
+            return self._block[node.name]
         if node.op == "any":
-            return self._block.mark("tokens")
+            return self._block[TOKENS]
+        mask = self._mask(node.children[0])
         if node.op == "not":
-            return self._block.mark("tokens") ^ self._mask(node.children[0])
-        return reduce(np.bitwise_or if node.op == "or" else np.bitwise_and, map(self._mask, node.children))
+            return self._block[TOKENS] ^ mask
+        for child in node.children[1:]:
+            mask = mask | self._mask(child) if node.op == "or" else mask & self._mask(child)
+        return mask
 
-    def _repeat(self, node: Node, state: Bits, place: tuple[int, ...]) -> Bits:
+    def _repeat(self, node: Node, state: Mask, place: Place) -> Mask:
         child = node.children[0]
+        if child.op == "any":
+            return self._gap(state, node.low, node.high)
         mask = self._mask(child) if self._is_single(child) else None
 
-        def once(state: Bits, turn: int) -> Bits:
-            return self.advance(child, state, (*place, turn)) if mask is None else self._shift(state & mask)
+        def once(state: Mask, turn: int) -> Mask:
+            return self.advance(child, state, (*place, turn)) if mask is None else _step(state, mask)
 
         for turn in range(node.low):
             state = once(state, turn)
@@ -193,31 +257,32 @@ class _Run:
                 state = state | once(state, turn)
             return state
         if mask is not None:
-            return self._star(state, mask)
-        tried = self._tried.setdefault(place, np.zeros_like(state))
-        reached = np.zeros_like(state)
-        while (fresh := state & ~tried).any():
-            tried |= fresh
-            reached |= fresh
+            return _star(state, mask)
+        before = tried = self._tried.get(place, state ^ state)
+        while self._block.holds(fresh := state & ~tried):
+            tried = tried | fresh
             state = once(fresh, -1)
-        return reached
+        self._tried[place] = tried
+        return tried ^ before
 
-    def _star(self, state: Bits, mask: Bits) -> Bits:
-        return (self._add(state & mask, mask) ^ mask) | state
+    def _gap(self, state: Mask, low: int, high: int | None) -> Mask:
+        if low:
+            state = (state & self._block[low]) << low
+        if high is None:
+            return _star(state, self._block[TOKENS])
+        covered = low
+        while covered < high:  # each stride doubles the lengths that are covered
+            stride = min(covered - low + 1, high - covered)
+            state = state | (state & self._block[stride]) << stride
+            covered += stride
+        return state
 
-    def _shift(self, bits: Bits) -> Bits:
-        shifted = bits << _ONE
-        if self._tail is not None:
-            shifted[self._tail + 1 :] |= bits[self._tail : -1] >> _TOP
-        return shifted
 
-    def _add(self, some: Bits, other: Bits) -> Bits:
-        total = some + other
-        if self._tail is not None:
-            tail = total[self._tail + 1 :]
-            carry = total[self._tail : -1] < other[self._tail : -1]
-            while carry.any():
-                tail += carry
-                carry[1:] = carry[:-1] & (tail[:-1] == 0)
-                carry[0] = False
-        return total
+def _step(state: Mask, mask: Mask) -> Mask:
+    passed = state & mask
+    passed += passed  # a shift by one, and quicker
+    return passed
+
+
+def _star(state: Mask, mask: Mask) -> Mask:
+    return (((state & mask) + mask) ^ mask) | state

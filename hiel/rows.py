@@ -1,82 +1,115 @@
 """Token sequences as bit masks: one row of 64-bit words for each candidate pair, one bit for each position."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ontology.document import Symbols
 
 Bits = NDArray[np.uint64]
 Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Mask = Any
+"""The bits of a block: an array of words or one integer, which have the same operators."""
+
+TOKENS, EVERYWHERE = "$tokens", "$everywhere"
+FEW_WORDS = 256
+"""Up to this size one Python integer is quicker than a call to NumPy."""
 
 _CACHE_BYTES = 48_000_000
-_LOW_BITS = np.array([(1 << count) - 1 for count in range(65)], dtype=np.uint64)
+_LOW_BITS = np.array([(1 << width) - 1 for width in range(65)], dtype="<u8")
 
 
-def _ranks(counts: Indexes) -> Indexes:
-    """0, 1, 2 ... within each run of these lengths."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+def _runs(starts: Indexes, counts: Indexes) -> Indexes:
+    """For each start, that many consecutive numbers."""
+    return np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
 
 
 class Lines:
     """For each symbol, the positions in each sequence at which it is true."""
 
     def __init__(self, lines: Sequence[Sequence[Symbols]]) -> None:
+        self.tokens = lines
         self.lengths = np.fromiter(map(len, lines), np.intp, len(lines))
         # One spare bit at least, so that no shift or carry passes from one row into the next.
         self.widths = self.lengths // 64 + 1
         self.offsets = np.cumsum(self.widths) - self.widths
         self.size = int(self.widths.sum())
-        kinds: dict[Symbols, int] = {}
-        kind_of = [kinds.setdefault(token, len(kinds)) for token in chain.from_iterable(lines)]
-        self.columns: dict[str, int] = {}
-        symbols = [self.columns.setdefault(symbol, len(self.columns)) for symbol in chain.from_iterable(kinds)]
-        positions = _ranks(self.lengths)
-        words = np.repeat(self.offsets, self.lengths) + positions // 64
-        bits = np.uint64(1) << (positions % 64).astype(np.uint64)
-        # Distinct bits add up to their union, so one sparse product gives every mask.
-        where = csr_array((bits, (words, np.array(kind_of, np.intp))), shape=(self.size, len(kinds)))
-        starts = np.cumsum([0, *map(len, kinds)])
-        what = csr_array((np.ones(len(symbols), np.uint64), symbols, starts), shape=(len(kinds), len(self.columns)))
-        self._table = (where @ what).tocsc()
-        self._masks: dict[str, Bits] = {}
+        tokens = list(chain.from_iterable(lines))
+        kinds = dict(zip(dict.fromkeys(tokens), count()))
+        symbols = list(chain.from_iterable(kinds))
+        self.columns = dict(zip(dict.fromkeys(symbols), count()))
+        kind_of = np.fromiter(map(kinds.__getitem__, tokens), np.intp, len(tokens))
+        column_of = np.fromiter(map(self.columns.__getitem__, symbols), np.intp, len(symbols))
+        sizes = np.fromiter(map(len, kinds), np.intp, len(kinds))
+        # Number the bits of all the masks in turn. Sorted, those that are set fall into masks, and those into words.
+        keys = (column_of * self.size * 64)[_runs((np.cumsum(sizes) - sizes)[kind_of], sizes[kind_of])]
+        keys += np.repeat(_runs(self.offsets * 64, self.lengths), sizes[kind_of])
+        keys.sort()
+        firsts = np.flatnonzero(np.diff(keys >> 6, prepend=-1))
+        self._bits = np.add.reduceat(1 << (keys & 63).view(np.uint64), firsts)
+        columns, self._words = np.divmod(keys[firsts] >> 6, self.size)
+        self._starts: list[int] = columns.searchsorted(np.arange(len(self.columns) + 1)).tolist()
 
     def mask(self, symbol: str) -> Bits:
-        if (mask := self._masks.get(symbol)) is None:
-            if len(self._masks) * self.size * 8 > _CACHE_BYTES:
-                self._masks.clear()
-            mask = self._masks[symbol] = np.zeros(self.size, np.uint64)
-            if (column := self.columns.get(symbol)) is not None:
-                held = slice(*self._table.indptr[column : column + 2])
-                mask[self._table.indices[held]] = self._table.data[held]
+        mask = np.zeros(self.size, "<u8")
+        if (column := self.columns.get(symbol)) is not None:
+            held = slice(self._starts[column], self._starts[column + 1])
+            mask[self._words[held]] = self._bits[held]
         return mask
 
+    def frequency(self, symbols: Sequence[str]) -> int:
+        """About how many lines hold one of these symbols; 0 only if none does."""
+        total = 0
+        for symbol in symbols:
+            if (column := self.columns.get(symbol)) is not None:
+                total += self._starts[column + 1] - self._starts[column]
+        return total
 
-@dataclass(slots=True)
-class Block:
-    """Some rows, laid end to end: those of one word first, then from `tail` on the longer ones."""
 
-    pairs: Indexes
-    """The pair that each word belongs to."""
-    source: Indexes
-    """Where each word is in the masks of the lines."""
-    tail: int
-    rows: "Rows"
-    chosen: Indexes | None = None
-    _marks: dict[str, Bits] = field(default_factory=dict)
+class Block(dict[str | int, Mask]):
+    """Some rows, and their masks, each made when it is first asked for.
 
-    def mark(self, name: str) -> Bits:
-        if (bits := self._marks.get(name)) is None:
-            bits = self._marks[name] = (
-                self.rows.mark(name) if self.chosen is None else self.rows.mark(name)[self.chosen]
-            )
-        return bits
+    A key is a symbol, one of `Rows.marks`, or a number: the positions that have so many tokens ahead of them.
+    Joined, the rows lie end to end in one integer, whose shifts and carries cross from word to word. Otherwise each
+    row is one word of an array.
+    """
+
+    def __init__(self, rows: "Rows", words: Indexes, joined: bool) -> None:
+        self.rows, self.joined = rows, joined
+        self._words = words
+        self.pairs = rows.pairs[words]
+        self._source = rows.source[words]
+
+    def __missing__(self, key: str | int) -> Mask:
+        if isinstance(key, int):
+            half = key // 2
+            mask = self[half] & (self[key - half] >> half) if half else self[TOKENS]
+        elif key[0] == "$":
+            mask = self._pack(self.rows.marks[key].take(self._words))
+        elif self.joined and key not in self.rows.lines.columns:
+            return 0
+        else:
+            mask = self._pack(self.rows.lines.mask(key).take(self._source))
+        self.rows.spend(len(self._words))
+        self[key] = mask
+        return mask
+
+    def _pack(self, bits: Bits) -> Mask:
+        return int.from_bytes(bits.tobytes(), "little") if self.joined else bits
+
+    def holds(self, mask: Mask) -> bool:
+        """Whether any bit is set."""
+        return bool(mask if self.joined else mask.any())
+
+    def unpack(self, mask: Mask) -> Flags:
+        """For each word, whether any bit is set."""
+        words: Bits = np.frombuffer(mask.to_bytes(len(self._words) * 8, "little"), "<u8") if self.joined else mask
+        return words.astype(bool)
 
 
 class Rows:
@@ -87,57 +120,61 @@ class Rows:
 
     def __init__(self, lines: Lines, line_of: Indexes, places: dict[str, Indexes]) -> None:
         self.lines, self.line_of, self.places = lines, line_of, places
-        self._marks: dict[str, Bits] = {}
-        self._blocks: dict[tuple[str, ...], Block] = {}
+        widths = lines.widths[line_of]
+        self.pairs = np.repeat(np.arange(len(line_of)), widths)
+        """The pair that each word belongs to."""
+        self.source = _runs(lines.offsets[line_of], widths)
+        """Where each word is in the masks of the lines."""
+        self._long = (widths > 1)[self.pairs]
+        self._blocks: dict[tuple[str, ...], list[Block]] = {}
         self._cached = 0
 
     def take(self, pairs: Indexes) -> "Rows":
         return Rows(self.lines, self.line_of[pairs], {name: place[pairs] for name, place in self.places.items()})
 
+    def blocks(self, required: Sequence[tuple[str, ...]]) -> list[Block]:
+        """The rows worth a look, if a line must hold one symbol out of each of these sets."""
+        rarest: tuple[str, ...] = ()
+        least = self.lines.size // 2 if len(self.pairs) > FEW_WORDS else 0
+        for symbols in required:
+            if not (frequency := self.lines.frequency(symbols)):
+                return []
+            if frequency < least:
+                rarest, least = symbols, frequency
+        if (blocks := self._blocks.get(rarest)) is None:
+            words = self._holding(rarest) if rarest else np.arange(len(self.pairs))
+            if len(words) <= FEW_WORDS:
+                blocks = [Block(self, words, joined=True)]
+            else:
+                long = self._long[words]
+                parts = (words[~long], False), (words[long], True)
+                blocks = [Block(self, some, joined) for some, joined in parts if len(some)]
+            self.spend(3 * len(words))
+            self._blocks[rarest] = blocks
+        return blocks
+
+    def _holding(self, symbols: tuple[str, ...]) -> Indexes:
+        somewhere = np.bitwise_or.reduce([self.lines.mask(symbol) for symbol in symbols]).astype(bool)
+        held = np.zeros(len(self.line_of), bool)
+        held[self.pairs[somewhere.take(self.source)]] = True
+        return np.flatnonzero(held.take(self.pairs))
+
+    def spend(self, words: int) -> None:
+        """Count what the blocks keep, and let go of them when it is too much."""
+        self._cached += 8 * words + 200
+        if self._cached > _CACHE_BYTES:
+            self._blocks, self._cached = {}, 0
+
     @cached_property
-    def whole(self) -> Block:
-        widths = self.lines.widths[self.line_of]
-        order = np.argsort(widths > 1, kind="stable")
-        pairs = np.repeat(order, widths[order])
-        source = self.lines.offsets[self.line_of[pairs]] + _ranks(widths[order])
-        return Block(pairs, source, int((widths == 1).sum()), self)
-
-    def holding(self, symbols: tuple[str, ...]) -> Block:
-        """The rows whose line has one of these symbols."""
-        if (block := self._blocks.get(symbols)) is None:
-            whole = self.whole
-            held = np.zeros(len(self.line_of), bool)
-            for symbol in symbols:
-                if symbol in self.lines.columns:
-                    held[whole.pairs[self.lines.mask(symbol)[whole.source] != 0]] = True
-            chosen = np.flatnonzero(held[whole.pairs])
-            block = whole
-            if len(chosen) * 1.3 < len(whole.pairs):
-                block = Block(
-                    whole.pairs[chosen], whole.source[chosen], int(chosen.searchsorted(whole.tail)), self, chosen
-                )
-                self._cached += len(chosen) * 64 + 500
-            if self._cached > _CACHE_BYTES:
-                self._blocks.clear()
-                self._cached = 0
-            self._blocks[symbols] = block
-        return block
-
-    def mark(self, name: str) -> Bits:
-        """A mask that depends on the pair and not on its words: "tokens", "end", "sub", "obj list" and so on."""
-        if name not in self._marks:
-            lengths = self.lines.lengths[self.line_of]
-            zeros = np.zeros_like(lengths)
-            ranges = {"tokens": (zeros, lengths), "everywhere": (zeros, lengths + 1), "start": (zeros, zeros + 1)}
-            ranges["end"] = lengths, lengths + 1
-            for label, (at, first, last) in ((label, place.T) for label, place in self.places.items()):
-                ranges |= {
-                    label: (at, at + 1),
-                    f"{label} first": (first, first + 1),
-                    f"{label} list": (first, last + 1),
-                }
-            pairs = self.whole.pairs
-            skipped = (self.whole.source - self.lines.offsets[self.line_of[pairs]]) * 64
-            low, high = (np.clip(bound[pairs] - skipped, 0, 64) for bound in ranges[name])
-            self._marks[name] = _LOW_BITS[high] & ~_LOW_BITS[low]
-        return self._marks[name]
+    def marks(self) -> dict[str, Bits]:
+        """The masks that depend on the pair and not on its words."""
+        lengths = self.lines.lengths[self.line_of]
+        zeros = np.zeros_like(lengths)
+        spans = {TOKENS: (zeros, lengths - 1), EVERYWHERE: (zeros, lengths)}
+        spans |= {"$start": (zeros, zeros), "$end": (lengths, lengths)}
+        for label, (at, first, last) in ((label, place.T) for label, place in self.places.items()):
+            spans |= {f"${label}": (at, at), f"${label} first": (first, first), f"${label} list": (first, last)}
+        skipped = (self.source - self.lines.offsets[self.line_of[self.pairs]]) * 64
+        bounds = np.array(list(spans.values())).take(self.pairs, axis=2) - skipped
+        masks = _LOW_BITS.take(bounds[:, 1] + 1, mode="clip") & ~_LOW_BITS.take(bounds[:, 0], mode="clip")
+        return dict(zip(spans, masks, strict=True))

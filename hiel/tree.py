@@ -104,3 +104,8 @@ def argument_of(element: Node) -> str | None:
     """SUB or OBJ, where this first-level element stands for one."""
     inner = element.children[0] if element.op == "list" else element
     return inner.name if inner.op == "label" and inner.name in (SUB, OBJ) else None
+
+
+def arguments(pattern: Node) -> tuple[Node, ...]:
+    """The labels of a pattern that stand for its subject and its object."""
+    return tuple(part.children[0] if part.op == "list" else part for part in elements(pattern) if argument_of(part))
