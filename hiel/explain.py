@@ -258,9 +258,14 @@ class _Misses:
         stop = states.index([]) - 1
         reached = print_pattern(tree.seq(*elements[:stop])) if stop else ""
         needed = print_pattern(elements[stop], within=2)
-        if tree.argument_of(elements[stop]) == SUB and self._table.rows(clause.view).places[SUB][0, 0] < 0:
+        places = self._table.rows(clause.view).places
+        if tree.argument_of(elements[stop]) == SUB and places[SUB][0, 0] < 0:
             return Miss("apart", text, f"{text}: the subject is in another sentence", reached, needed)
         found = self._tokens(clause, states[stop], 0)
+        if (label := tree.argument_of(elements[stop])) and places[label][0, 0] < states[stop][0]:
+            return Miss(
+                "pattern", text, f"{text}: after {reached} it needs {needed}, which stands earlier", reached, needed
+            )
         if not stop:
             return Miss("pattern", text, f"{text}: nothing matches {needed} in {_quote(found)}", "", needed, found)
         there = _quote(found) if found else "the end"

@@ -1,7 +1,8 @@
-"""Read HIEL text. All the mistakes in a text that is well formed are reported at once."""
+"""Read HIEL text. All the mistakes in a text are reported at once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
@@ -11,7 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from hiel import tree
 from hiel.groups import Group
-from hiel.printer import CATEGORIES
+from hiel.printer import CATEGORIES, KEYWORDS
 from hiel.tree import OBJ, SUB, Body, Clause, Node, Op, Rule, View
 from ontology.document import CONCEPT, LEMMA, MAYBE, WITH, literal
 from ontology.errors import InputError
@@ -22,6 +23,7 @@ MAX_TEXT = 2_000_000
 MAX_DEPTH = 40
 MAX_STEPS = 5_000
 """Of one rule, with its counted repetitions written out."""
+MAX_PROBLEMS = 50
 
 _SIGNS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _HEADLESS = {"subject": SUB, "object": OBJ, SUB: SUB, OBJ: OBJ}
@@ -33,6 +35,21 @@ _EXPECTED = {
     "STRING": "an element",
     "VARIABLE": "a $label",
 }
+_QUOTES = 'a literal stands between two double quotes on one line, as in "chief"'
+_COUNT = "a count reads {2}, {2,} or {0,5}"
+_FIXES = dict.fromkeys("\"'‘’“”", _QUOTES) | {"{": _COUNT, "}": _COUNT, "=": "a label reads $name:=element"}
+_OTHERWISE = {
+    "concept": 'add it to the ontology, or write a word as "{}"',
+    "class": "add it to the ontology",
+    "relation": "add it to the ontology, or declare it: GROUP kb:{} subjects = Company objects = Person ;",
+}
+_MISPLACED = {
+    **dict.fromkeys(("PATH", "HEADS", "ARTICLE"), "it opens a clause, after :- or AND or UNLESS"),
+    **dict.fromkeys(("AND", "UNLESS"), "it stands alone between two patterns, outside brackets"),
+    **dict.fromkeys(("WITH", "MAYBE"), "a concept in brackets follows it"),
+    **dict.fromkeys(("GROUP", "PREFIX"), 'is the ";" missing before it?'),
+}
+_STATEMENT = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"|“[^“”\n]*+”|#.*|[^;])++;?|;')
 
 Parsed = Tree[Token]
 
@@ -56,19 +73,21 @@ class HielError(InputError):
 
 def parse_groups(text: str, ontology: Ontology, origin: str = "rules") -> list[Group]:
     """The groups of a rule file. Rules without a GROUP statement get the default settings."""
-    reader = _Reader(ontology, text)
-    groups = reader.file(_parse(text, "file", origin))
-    if reader.problems:
-        raise HielError(reader.problems, origin)
+    reader = _Reader(ontology, text, origin)
+    groups = reader.file(reader.statements())
+    reader.finish()
     return groups
 
 
 def parse_body(text: str, ontology: Ontology, origin: str = "pattern") -> Body:
     """A pattern without a head. Its arguments are $sub and $obj, or $subject and $object."""
-    reader = _Reader(ontology, text)
-    body = reader.body(cast(Parsed, _parse(text, "headless", origin).children[0]), _HEADLESS)
-    if reader.problems:
-        raise HielError(reader.problems, origin)
+    reader = _Reader(ontology, text, origin)
+    try:
+        parsed = _grammar().parse(text, start="headless")
+    except UnexpectedInput as error:
+        raise HielError([_problem(error, text)], origin) from None
+    body = reader.body(cast(Parsed, parsed.children[0]), _HEADLESS)
+    reader.finish()
     return body
 
 
@@ -79,25 +98,31 @@ def _grammar() -> Lark:
     )
 
 
-def _parse(text: str, start: str, origin: str) -> Parsed:
-    if len(text) > MAX_TEXT:
-        raise HielError([Problem(1, 1, f"longer than {MAX_TEXT:,} characters: split it into several files")], origin)
-    try:
-        return _grammar().parse(text, start=start)
-    except UnexpectedInput as error:
-        found = error.token if isinstance(error, UnexpectedToken) else text[error.pos_in_stream or 0]
-        wanted = error.accepts or error.expected if isinstance(error, UnexpectedToken) else ()
-        if found in ('"', "'"):
-            fix = 'a literal stands between two double quotes on one line, as in "chief"'
-        elif found == "," and "RPAR" in wanted:
-            fix = 'is the ";" missing after the rule before?'
-        else:
-            names = [name for terminal, name in _EXPECTED.items() if terminal in wanted]
-            fix = (
-                "expected " + " or ".join(names[:2]) if names else "a rule reads ($sub, kb:relation, $obj) :- pattern ;"
-            )
-        message = f"unexpected {repr(str(found)) if found else 'end'}: {fix}"
-        raise HielError([Problem(error.line or 1, error.column or 1, message)], origin) from None
+def _problem(error: UnexpectedInput, text: str) -> Problem:
+    """A mistake in the grammar, with its likely fix."""
+    if isinstance(error, UnexpectedToken):
+        found, wanted = str(error.token), set(error.accepts or error.expected)
+    else:
+        found, wanted = text[error.pos_in_stream or 0], set(getattr(error, "allowed", None) or ())
+    in_pattern = {"STRING", "VARIABLE"} <= wanted
+    names = [name for terminal, name in _EXPECTED.items() if terminal in wanted]
+    if found in _FIXES:
+        fix = _FIXES[found]
+    elif found in _MISPLACED:
+        fix = _MISPLACED[found]
+    elif in_pattern and ((found == "," and "RPAR" in wanted) or re.fullmatch(r"[+-]?\d+\.\d+", found)):
+        fix = 'is the ";" missing after the rule before?'
+    elif in_pattern and found in ("?", "*", "+"):
+        fix = "it follows the element that it repeats, in brackets if that is a repetition too"
+    elif in_pattern and found and found not in ");]|&":
+        fix = f'write it as a literal, "{found}", or end the rule with ";"'
+    elif names:
+        fix = "expected " + " or ".join(names[:2])
+    elif "prefix" in found.lower() or found == "@":
+        fix = "a prefix is declared as PREFIX kb: <...>"
+    else:
+        fix = "a rule reads ($sub, kb:relation, $obj) :- pattern ;"
+    return Problem(error.line or 1, error.column or 1, f"unexpected {repr(found) if found else 'end'}: {fix}")
 
 
 def _steps(node: Node) -> int:
@@ -106,17 +131,42 @@ def _steps(node: Node) -> int:
 
 
 class _Reader:
-    def __init__(self, ontology: Ontology, text: str) -> None:
-        self.problems: list[Problem] = []
+    def __init__(self, ontology: Ontology, text: str, origin: str) -> None:
+        if len(text) > MAX_TEXT:
+            message = f"longer than {MAX_TEXT:,} characters: split it into several files"
+            raise HielError([Problem(1, 1, message)], origin)
+        self._problems: list[Problem] = []
+        self._text, self._origin = text, origin
         self._ontology = ontology
         self._lines = text.split("\n")
         self._prefixes = {"kb"}
         self._relations = set(ontology.relations)
         self._labels: dict[str, str] = {}
+        self._clauses: dict[Clause, Clause] = {}  # equal clauses are one object, which is quicker to store and compare
 
-    def file(self, parsed: Parsed) -> list[Group]:
+    def statements(self) -> list[Parsed]:
+        """Those that are well formed. The others are reported and blanked out, so that the rest keep their places."""
+        with suppress(UnexpectedInput):
+            return cast(list[Parsed], _grammar().parse(self._text, start="file").children)
+        sound, line, column = [], 0, 0
+        for statement in _STATEMENT.findall(self._text):
+            try:
+                _grammar().parse(statement, start="file")
+                sound.append(statement)
+            except UnexpectedInput as error:
+                at = _problem(error, statement)
+                self._report(Problem(line + at.line, at.column + column * (at.line == 1), at.message))
+                sound.append(re.sub(r".", " ", statement))
+            line += statement.count("\n")
+            column = len(statement.rpartition("\n")[2]) + column * ("\n" not in statement)
+        return cast(list[Parsed], _grammar().parse("".join(sound), start="file").children)
+
+    def finish(self) -> None:
+        if self._problems:
+            raise HielError(sorted(self._problems, key=lambda at: (at.line, at.column)), self._origin)
+
+    def file(self, statements: Sequence[Parsed]) -> list[Group]:
         groups: dict[str, Group] = {}
-        statements = cast(list[Parsed], parsed.children)
         for statement in statements:
             if statement.data == "prefix":
                 self._prefixes.add(str(statement.children[0])[:-1])
@@ -140,7 +190,8 @@ class _Reader:
             names = [part.name for part in tree.walk(node) if part.op == "label"]
             if len(set(names)) < len(names):
                 self._fail(clause, "a label is used twice in one pattern")
-            clauses.append(Clause(node, cast(View, str(view or "SENTENCE")), joint == "UNLESS"))
+            read = Clause(node, cast(View, str(view or "SENTENCE")), joint == "UNLESS")
+            clauses.append(self._clauses.setdefault(read, read))
         if sum(_steps(clause.pattern) for clause in clauses) > MAX_STEPS:
             self._fail(parsed, f"with its repetitions written out this rule has over {MAX_STEPS:,} steps: use * or +")
         # The printer opens a body that starts with UNLESS with a bare %.
@@ -149,29 +200,34 @@ class _Reader:
 
     def _fail(self, where: Parsed | Token, message: str) -> Node:
         place = where if isinstance(where, Token) else where.meta
-        self.problems.append(Problem(getattr(place, "line", 1), getattr(place, "column", 1), message))
+        self._report(Problem(getattr(place, "line", 1), getattr(place, "column", 1), message))
         return tree.ANY
 
-    def _known(self, token: Token, what: str, names: Any, also: Any = ()) -> str:
-        """The local name, which must be among `names` (any container)."""
+    def _report(self, problem: Problem) -> None:
+        self._problems.append(problem)
+        if len(self._problems) == MAX_PROBLEMS:
+            self.finish()
+
+    def _known(self, token: Token, what: str, names: Collection[str], also: Collection[str] = ()) -> str:
+        """The local name, which must be among `names`. `also` holds what else may have been meant."""
         prefix, _, name = token.rpartition(":")
         if prefix and prefix not in self._prefixes:
             self._fail(token, f"unknown prefix {prefix}: declare it with PREFIX, or write kb:{name}")
         elif name not in names:
-            choices = {choice.lower(): choice for choice in (*also, *names)}
-            close = get_close_matches(name.lower(), choices, 1, 0.75)
-            hint = (
-                f"did you mean {choices[close[0]]}?"
-                if close
-                else f'add it to the ontology, or write a word as "{name}"'
-            )
-            self._fail(token, f"unknown {what} {name}: {hint}")
+            choices = {choice.lower(): choice for choice in (*sorted(names), *sorted(also))}
+            close = [f"did you mean {choices[near]}?" for near in get_close_matches(name.lower(), choices, 1, 0.75)]
+            if what == "concept" and name.islower():
+                close = [f'write a word as "{name}"' + "".join(f", or {hint}" for hint in close)]
+            self._fail(token, f"unknown {what} {name}: {close[0] if close else _OTHERWISE[what].format(name)}")
         return name
 
     def _concept(self, token: Token) -> str:
+        if token in _MISPLACED:
+            self._fail(token, f"unexpected {token}: {_MISPLACED[token]}")
+            return token
         name, ontology = token.rpartition(":")[2], self._ontology
         names = next((some for some in (ontology.forms, ontology.instances) if name in some), None)
-        return self._known(token, "concept", names or ontology.concepts(), CATEGORIES)
+        return self._known(token, "concept", names or ontology.concepts(), () if names else CATEGORIES | KEYWORDS)
 
     def _group(self, parsed: Parsed) -> Group:
         name, *settings = parsed.children
@@ -237,9 +293,10 @@ class _Reader:
             case "label":
                 name = tokens[0][1:]
                 if not first_level:
-                    return self._fail(parsed, "a label goes on a first-level element, not inside |, & or a repetition")
-                if name in (SUB, OBJ) and name not in self._labels:
-                    return self._fail(parsed, f"${name} is not in the rule's head: use the head's labels")
+                    fix = f"write ${name}:=(a | b), or one rule for each alternative"
+                    self._fail(parsed, f"a label goes on a first-level element, not inside |, & or a repetition: {fix}")
+                elif (name in _HEADLESS or not parts) and name not in self._labels:
+                    self._fail(parsed, f"${name} is not in the rule's head: use the head's labels")
                 return tree.label(self._labels.get(name, name), *parts)
             case "listed":
                 if not tree.argument_of(parts[0]) and parts[0].op == "label":

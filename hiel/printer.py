@@ -1,6 +1,7 @@
 """Rules as text that parses back to the same trees."""
 
 import re
+from functools import lru_cache
 
 from hiel.groups import Group
 from hiel.tree import ANYTHING, Body, Clause, Node, Rule
@@ -38,6 +39,7 @@ def print_pattern(node: Node, within: int = 0) -> str:
     return f"({text})" if binding < within else text
 
 
+@lru_cache(maxsize=20_000)
 def print_clause(clause: Clause) -> str:
     return ("" if clause.view == "SENTENCE" else clause.view + " ") + print_pattern(clause.pattern)
 
