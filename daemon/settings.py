@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from daemon.home import Home
 from feeds.links import clean_link
+from learners.settings import Learning
 from ontology.errors import InputError
 from ontology.language import DEFAULT_MODEL
 from ontology.text import read_text
@@ -100,6 +101,7 @@ class Settings(BaseSettings):
 
     log_level: str = Field("info", pattern="^(debug|info|warning|error)$", description="debug, info, warning or error.")
 
+    learning: Learning = Field({}, description='How to learn rules, such as { algorithm = "pso", population = 20 }.')
     feeds: tuple[FeedSettings, ...] = Field(DEFAULT_FEEDS, description="The feeds to poll.")
 
     @property
