@@ -24,7 +24,8 @@ Handler = BaseHTTPRequestHandler
 def rss(items: Iterable[Mapping[str, object]]) -> str:
     """Each item maps its elements (title, description, link, guid, pubDate) to their text."""
     elements = ("".join(f"<{name}>{escape(str(text))}</{name}>" for name, text in item.items()) for item in items)
-    return f'<rss version="2.0"><channel><title>Wire</title>{"".join(f"<item>{e}</item>" for e in elements)}</channel></rss>'
+    body = "".join(f"<item>{inner}</item>" for inner in elements)
+    return f'<rss version="2.0"><channel><title>Wire</title>{body}</channel></rss>'
 
 
 def item_of(record: Mapping[str, Any], site: str = "https://news.example") -> dict[str, object]:
@@ -64,7 +65,7 @@ class Site:
         self.visits: list[Visit] = []
         site = self
 
-        class Answer(Handler):
+        class Answer(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
                 site.visits.append(Visit(self.path, {k.lower(): v for k, v in self.headers.items()}, time.time()))
                 page = site.pages.get(self.path.partition("?")[0], Reply(status=404))

@@ -5,7 +5,7 @@ import logging
 import signal
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, contextmanager
 
@@ -58,7 +58,7 @@ def listening(service: Service) -> Iterator[socket.socket]:
         yield listener
 
 
-def run(service: Service, listener: socket.socket) -> None:
+def run(service: Service, listener: socket.socket, ready: Callable[[], None]) -> None:
     note_feeds(service)
     with workers(service.settings.jobs, isolated=True) as service.workers:
         threads = [
@@ -68,7 +68,7 @@ def run(service: Service, listener: socket.socket) -> None:
         for thread in threads:
             thread.start()
         try:
-            asyncio.run(_serve(service, listener))
+            asyncio.run(_serve(service, listener, ready))
         finally:
             _stop(service)
             for thread in threads:
@@ -84,7 +84,7 @@ def _stop(service: Service) -> None:
         service.workers.kill()
 
 
-async def _serve(service: Service, listener: socket.socket) -> None:
+async def _serve(service: Service, listener: socket.socket, ready: Callable[[], None]) -> None:
     import uvicorn
 
     from daemon.web.app import create_app
@@ -112,6 +112,7 @@ async def _serve(service: Service, listener: socket.socket) -> None:
         scheduler.start()
         log.info("serving", url=service.url, home=str(service.home.root), feeds=len(service.feeds))
         try:
+            ready()
             await server.serve([listener])
         finally:
             _stop(service)

@@ -39,12 +39,13 @@ def write_defaults(home: Home) -> None:
     write_private(home.settings_file, _template(DEFAULT_FEEDS))
 
 
-def add_feeds(home: Home, urls: list[str]) -> list[str]:
-    """Append the web addresses that the file lacks, keeping its comments. Returns those added."""
+def add_feeds(home: Home, urls: list[str]) -> tuple[int, int]:
+    """Append the web addresses that the file lacks, keeping its comments. Counts those added, and those not valid."""
     listed = {feed.url for feed in load_settings(home).feeds} if read_toml(home).get("feeds") else set()
-    new = [FeedSettings(url=url) for url in urls if url not in listed and clean_link(url)]
+    valid = [url.strip() for url in urls if clean_link(url)]
+    new = [FeedSettings(url=url) for url in dict.fromkeys(valid) if url not in listed]
     if not new:
-        return []
+        return 0, len(urls) - len(valid)
     text = (read_text(home.settings_file) if home.settings_file.exists() else _template(())) + _tables(new)
     try:
         tomllib.loads(text)
@@ -52,4 +53,4 @@ def add_feeds(home: Home, urls: list[str]) -> list[str]:
         raise InputError(f"{home.settings_file} has `feeds = [...]`: write them as [[feeds]] tables first") from None
     home.create()
     write_private(home.settings_file, text)
-    return [feed.url for feed in new]
+    return len(new), len(urls) - len(valid)

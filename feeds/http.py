@@ -111,6 +111,7 @@ class Fetcher:
             timeout=None,
             # Each request has its own connection, whose address is checked.
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
+            mounts=dict.fromkeys(("all://127.0.0.1", "all://[::1]", "all://localhost")),  # no proxy can reach these
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         )
 

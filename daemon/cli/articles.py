@@ -90,7 +90,7 @@ def extract(
     home: HomeOption = None,
     jobs: JobsOption = None,
 ) -> None:
-    """Print the facts of each article as a line of JSON, and store nothing."""
+    """Print each article's facts as JSON, and store nothing."""
     from functools import partial
     from itertools import chain, islice
 
@@ -116,7 +116,7 @@ def extract(
 
 
 def reextract(home: HomeOption = None, jobs: JobsOption = None, cluster: ClusterOption = None) -> None:
-    """Rebuild the facts from the kept articles, with the active rules."""
+    """Read the kept articles again, with the active rules."""
     from daemon.home import Home
     from daemon.jobs import operations
     from daemon.jobs.handover import connect

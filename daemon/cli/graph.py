@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -67,7 +68,7 @@ def export(
     ] = None,
     home: HomeOption = None,
 ) -> None:
-    """Write the graph as Turtle, N-Quads or JSON-LD, or its facts as CSV."""
+    """Write the graph as Turtle, N-Quads, JSON-LD or CSV."""
     import shutil
     from tempfile import TemporaryDirectory
 
@@ -81,7 +82,7 @@ def export(
     with connect(place) as call, TemporaryDirectory(dir=place.run) as scratch:
         draft = Path(scratch, "export")
         call(operations.export, draft, chosen.value)
-        with draft.open("rb") as source, file.open("wb") if file else sys.stdout.buffer as target:
+        with draft.open("rb") as source, file.open("wb") if file else nullcontext(sys.stdout.buffer) as target:
             shutil.copyfileobj(source, target)
 
 

@@ -1,5 +1,6 @@
 """`serve`, `demo` and `init`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,7 +26,7 @@ def serve(
     home: HomeOption = None,
     jobs: JobsOption = None,
 ) -> None:
-    """Run the daemon: poll the feeds, extract facts, and answer over HTTP."""
+    """Poll the feeds, extract facts, and answer over HTTP."""
     from daemon.home import Home
     from daemon.jobs.handover import hold
     from daemon.running import run_once
@@ -46,8 +47,38 @@ def _stay_up(service: "Service") -> None:
     from daemon.running import listening, run
 
     with listening(service) as listener:
-        typer.echo(f"Browse and sign in at {sign_in_link(service)}")
-        run(service, listener)
+        run(service, listener, ready=lambda: typer.echo(f"Browse and sign in at {sign_in_link(service)}"))
+
+
+def demo(
+    once: Annotated[bool, typer.Option("--once", help="Print the facts and exit.")] = False,
+    port: PortOption = 0,
+    home: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the result in this folder.")] = None,
+    jobs: JobsOption = None,
+) -> None:
+    """Run the daemon on a sample feed, in a temporary home."""
+    from tempfile import TemporaryDirectory
+
+    from daemon.cli.graph import JSON, print_answer
+    from daemon.demo import QUERY, publishing
+    from daemon.home import Home
+    from daemon.jobs.handover import hold
+    from daemon.running import run_once
+    from daemon.settings import load_settings
+
+    say("Reading a sample feed of invented news. The first run also fetches spaCy's English model (13 MB).")
+    with TemporaryDirectory(prefix="factwire-demo-") as scratch, publishing() as feed:
+        place = Home.at(home or Path(scratch))
+        with hold(
+            place, load_settings(place, {"feeds": [feed], "fetch": False, "port": port, "jobs": jobs})
+        ) as service:
+            service.feeds_are_fixed = True
+            run_once(service)
+            typer.echo(f"\n{QUERY}\n")
+            print_answer(service.store.query(QUERY, JSON).body)
+            if not once:
+                say("\nCtrl-C ends the demo.")
+                _stay_up(service)
 
 
 def init(home: HomeOption = None) -> None:

@@ -15,7 +15,7 @@ def wordnet(
     senses: Annotated[int, typer.Option(min=1, help="Senses of each word to use, commonest first.")] = 1,
     home: HomeOption = None,
 ) -> None:
-    """Print Turtle that adds WordNet's synonyms and hyponyms to concepts."""
+    """Print WordNet's words for concepts, as Turtle."""
     from daemon.home import Home
     from ontology.model import load_ontology
     from ontology.wordnet import extend_forms

@@ -15,7 +15,7 @@ from ontology.records import Reading
 if TYPE_CHECKING:
     from daemon.jobs.reading import Recipe
     from daemon.jobs.service import Service
-    from store.records import Entity, Queued, Watched
+    from store.records import Entity, Profile, Queued, Watched
 
 
 class Progress(NamedTuple):
@@ -114,10 +114,6 @@ def query(service: "Service", sparql: str, accept: str) -> tuple[str, bytes]:
     return answer.media_type, answer.body
 
 
-def select(service: "Service", sparql: str) -> list[dict[str, str]]:
-    return service.store.select(sparql)
-
-
 def export(service: "Service", file: Path, form: str) -> None:
     with file.open("wb") as out:
         service.store.export(out, form)
@@ -127,8 +123,9 @@ def backup(service: "Service", target: Path) -> None:
     service.store.backup(target, skip=("run", "run/*", "*.lock"))
 
 
-def entities(service: "Service", search: str) -> list["Entity"]:
-    return service.store.read.entities(search)
+def entities(service: "Service", search: str) -> list["Profile"]:
+    read = service.store.read
+    return [profile for entity in read.entities(search) if (profile := read.profile(entity.id))]
 
 
 def _entity(service: "Service", name: str) -> "Entity":
@@ -148,6 +145,10 @@ def merge(service: "Service", name: str, into: str) -> int:
 
 def split(service: "Service", entity: str, name: str) -> int:
     return service.store.split(_entity(service, entity).id, name)
+
+
+def judge(service: "Service", fact: str, accept: bool) -> int:
+    return service.store.judge(fact.strip("<> ").rpartition("/")[2], accept)
 
 
 def undo(service: "Service", decision: int) -> None:

@@ -13,6 +13,7 @@ from daemon.home import Home
 from daemon.jobs.rules import active_rules
 from feeds.article import Article
 from hiel.ruleset import RuleSet, load_rules
+from ontology.errors import InputError
 from ontology.model import Ontology, load_ontology
 from ontology.records import Extraction, Mention, Reading, Source
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 BATCH = 64
 MAX_CHARACTERS = 300_000
 ARTICLES_PER_EXTRACTOR = 20_000
-"""spaCy keeps every word that it has met, so an extractor that lived for ever would grow for ever."""
+"""What was worked out about each word is kept, so an extractor that lived for ever would grow for ever."""
 
 _thread = threading.local()
 
@@ -73,6 +74,12 @@ def extractor_for(recipe: Recipe) -> "Extractor":
     return extractor
 
 
+def warm_up(recipe: Recipe) -> None:
+    """Load spaCy, which is otherwise left until a sentence needs it."""
+    extractor = extractor_for(recipe)
+    extractor.parser.parse(extractor.annotator.annotate(Source("Ready.")).sentences)
+
+
 def read(recipe: Recipe, sources: Sequence[Source]) -> list[Reading | str]:
     """For each source its reading, or why it has none."""
     extractor = extractor_for(recipe)
@@ -82,6 +89,8 @@ def read(recipe: Recipe, sources: Sequence[Source]) -> list[Reading | str]:
     else:
         try:
             return [*extractor.read(sources)]
+        except InputError:
+            raise  # such as a missing model, which is no fault of the article
         except Exception as error:  # noqa: BLE001 - whatever one article does, the others must be read
             problem = f"{type(error).__name__}: {error}"
     return [problem] if len(sources) == 1 else [result for source in sources for result in read(recipe, [source])]

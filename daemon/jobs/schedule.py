@@ -7,7 +7,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from daemon.jobs import operations
 from daemon.jobs.poller import Poller
-from daemon.jobs.reading import read
+from daemon.jobs.reading import warm_up
 from daemon.jobs.service import Service, stamp
 from daemon.jobs.workers import Workers
 from daemon.settings import load_settings
@@ -54,7 +54,7 @@ def note_feeds(service: Service) -> None:
 
 def keep_reading(service: Service, workers: Workers) -> None:
     """Runs on a thread of its own until the service stops."""
-    workers.submit(read, service.recipe, [])  # load spaCy while the first polls are out
+    workers.submit(warm_up, service.recipe)  # while the first polls are out
     while not service.stopping.is_set():
         with service.attempt("reading"):
             for _ in service.queue.work_off(workers):
