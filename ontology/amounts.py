@@ -8,6 +8,7 @@ from ontology.model import Currency
 from ontology.records import Amount
 
 NUMBER = r"\d+(?:,\d{2,3})*(?:\.\d+)?"
+_FRACTION = r"(?:[- ][1357]/[248])"  # London quotes shares at "819-1/2 pence"
 SCALES = {
     **dict.fromkeys(("thousand", "k"), 3),
     "lakh": 5,
@@ -28,8 +29,8 @@ class Money:
         self._words = {word.lower(): currency for currency in currencies for word in currency.words}
         sign, word = _any_of(self._signs), f"(?i:{_any_of(self._words)})"
         scale = rf"(?i:[-\s]?(?:{_any_of(s for s in SCALES if len(s) > 1)})|[kmbt])"
-        self.pattern = rf"(?:{sign})\s?{NUMBER}(?:{scale}\b)?(?:\s{word}\b)?|{NUMBER}{scale}?[-\s]?{word}\b"
-        self._parts = re.compile(rf"({sign})?\s?({NUMBER})({scale})?[-\s]?({word})?")
+        self.pattern = rf"(?:{sign})\s?{NUMBER}(?:{scale}\b)?(?:\s{word}\b)?|{NUMBER}{_FRACTION}?{scale}?[-\s]?{word}\b"
+        self._parts = re.compile(rf"({sign})?\s?({NUMBER}){_FRACTION}?({scale})?[-\s]?({word})?")
 
     def read(self, text: str) -> Amount:
         """The value of a text that `pattern` matched."""
@@ -44,4 +45,7 @@ class Money:
         whole, comma, rest = number.partition(",")
         digits = f"{whole}.{rest}" if comma and len(rest) == 2 else number.replace(",", "")
         power = SCALES[scale.strip("-").strip().lower()] if scale else 0
-        return Amount(Decimal(f"{(Decimal(digits).scaleb(power) * currency.worth).normalize():f}"), currency.code)
+        value = Decimal(digits)
+        if fraction := re.search(r"(\d)/(\d)", text):
+            value += Decimal(fraction[1]) / Decimal(fraction[2])
+        return Amount(Decimal(f"{(value.scaleb(power) * currency.worth).normalize():f}"), currency.code)

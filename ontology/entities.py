@@ -33,6 +33,8 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
         key = lexicon.key([word.text for word in words])
         local, instance = lexicon.names.get(key) or lexicon.names.get(_singular(key)) or ("", None)
         incorporated = len(key) < len(words) and words[-1].legal
+        if instance and incorporated and words[-1].text == "SE" and lexicon.is_known(key, "Product"):
+            key, incorporated = (*key, "SE"), False  # an edition, not a Societas Europaea
         if instance and incorporated and not lexicon.ontology.is_a(instance.kind, "Organisation"):
             key, local, instance = (*key, words[-1].text), "", None  # "Phoenix Group" is no city
         entity = by_key.setdefault(local or tuple(word.lower() for word in key), Entity(key, [], local, instance))
@@ -81,7 +83,7 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
     opened = [other for other in others if other.key[:size] == short.key and not (other.instance and short.instance)]
     if short.instance:
         # The ontology knows the short name. Only a company written out in full, and first, takes it over.
-        place = is_a(short.instance.kind, "Place")
+        place = is_a(short.instance.kind, "Place") and (short.instance.kind != "City" or _is_located(short))
         opened = [other for other in opened if other.registered and not place and _comes_first(other, short)]
     if registered := [other for other in opened if other.registered]:
         return registered[0]
@@ -98,6 +100,15 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
         if not product and _comes_first(other, short) and all(word.text.isalpha() or word.text == "&" for word in rest):
             return other
     return None
+
+
+def _is_located(city: Entity) -> bool:
+    """Whether the article ever uses it as a place, unlike "Sapporo" after "Sapporo Holdings"."""
+    return any(
+        line.words[span.start - 1].plain in ("in", "at", "near", "from", "to")
+        or (span.end < len(line.words) and line.words[span.end].plain in ("-based", ","))
+        for line, span in city.places
+    )
 
 
 def _comes_first(full: Entity, short: Entity) -> bool:

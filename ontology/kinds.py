@@ -63,6 +63,7 @@ def context_cues(lexicon: Lexicon, places: Iterable[tuple[Line, Span]]) -> set[s
 class Typer:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
+        self._brands = frozenset(lexicon.ontology.forms["Brand"])
         with CUES.open(encoding="utf-8", newline="") as file:
             _, *rows = csv.reader(file, delimiter="\t")
         self._weights = {cue: tuple(map(float, weights)) for cue, *weights in rows}
@@ -70,9 +71,13 @@ class Typer:
     def kinds(self, entity: Entity) -> tuple[str, Sequence[str]]:
         """Its class (Name when in doubt), and the classes that it could be."""
         if entity.instance:
-            return entity.instance.kind, (self._lexicon.broad(entity.instance.kind),)
-        given = next((span.kind for _, span in entity.places if span.kind in ("Person", "Organisation")), "")
-        if given == "Person" or entity.incorporated:
+            kind = entity.instance.kind
+            if " ".join(entity.key) in self._brands:
+                return kind, ("Company", "Product")
+            exchange = ("Company",) if kind == "Exchange" else ()
+            return kind, (self._lexicon.broad(kind), *exchange)
+        given = next((span.kind for _, span in entity.places if span.kind in ("Person", "Organisation", "Product")), "")
+        if given in ("Person", "Product") or entity.incorporated:
             kind = "Company" if entity.incorporated else given
             return kind, (kind,)
         cues = spelling_cues(self._lexicon, entity) | context_cues(self._lexicon, entity.places[:MENTIONS_READ])

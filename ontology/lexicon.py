@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -55,6 +55,11 @@ def pieces(form: str) -> list[str]:
     return _PIECES.findall(form)
 
 
+def beginnings(names: Iterable[Key]) -> set[Key]:
+    """Every beginning of a name, so that a scan knows when to stop."""
+    return {key[:end] for key in names for end in range(1, len(key) + 1)}
+
+
 class Lexicon:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
@@ -73,16 +78,30 @@ class Lexicon:
                 self._add_term(self.classes(concept), forms)
         self._legal = {form.upper() for form in ontology.forms["LegalForm"]}
         self.names: dict[Key, tuple[str, Instance]] = {}
-        self.openings: set[Key] = set()
-        """Every beginning of a known name, so that a scan knows when to stop."""
         for local, instance in ontology.instances.items():
             if ontology.is_a(instance.kind, "Term"):
                 self._add_term(self.classes(instance.kind) | {CONCEPT + local}, instance.names)
                 continue
             for name in instance.names:
-                key = self.key(pieces(name))
-                self.names.setdefault(key, (local, instance))
-                self.openings.update(key[:end] for end in range(1, len(key) + 1))
+                self.names.setdefault(self.key(pieces(name)), (local, instance))
+        self.models: dict[str, list[Key]] = defaultdict(list)
+        """The products that are written after a maker's name, and are names wherever that maker is: Boeing, 737."""
+        self._separate_models()
+        self.openings = beginnings(self.names)
+
+    def _separate_models(self) -> None:
+        """In "Boeing 737" there are two names, and a fact. "Apple Music" is nothing without its first word."""
+        for key, (local, instance) in list(self.names.items()):
+            rest = key[1:]
+            if rest and self.is_known(key, "Product") and self.is_known(key[:1], "Company"):
+                numbered = any(map(str.isdigit, rest[0])) and len(rest[0]) > 2
+                own = rest[0].isalpha() and len(rest[0]) > 2 and rest[0].lower().rstrip("s") not in self._common
+                if numbered or own or self.names.get(rest, ("",))[0] == local:
+                    del self.names[key]
+                    self.models[key[0]].append(rest)
+
+    def is_known(self, key: Key, kind: str) -> bool:
+        return key in self.names and self.ontology.is_a(self.names[key][1].kind, kind)
 
     def classes(self, kind: str) -> Symbols:
         return self._classes.get(kind) or frozenset({CONCEPT + kind})

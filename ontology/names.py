@@ -1,16 +1,20 @@
 """Find where the names of an article start and end."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ontology.lexicon import Key, Lexicon, Word
+from ontology.lexicon import Key, Lexicon, Word, beginnings
 from ontology.tokens import Line
 
 _PARTICLES = frozenset(
     ("&", "de", "del", "della", "di", "du", "da", "van", "von", "der", "den", "la", "le", "bin", "al")
 )
 _OPENERS = frozenset('"“‘:')
+_NUMERALS = frozenset(("one", "two", "three", "four", "five", "six", "several"))
+_MODEL = re.compile(r"[1-9]\d[1-9]s|\d{3}-\d{1,3}[A-Z]*s?|[1-9]-[Ss]eries")
+_LONGEST_TITLE = 7
 
 
 @dataclass(slots=True)
@@ -29,13 +33,33 @@ def is_title_case(line: Line) -> bool:
     return lower * 5 <= len(words) and (line.headline or len(words) > 3) and any(w.common for w in words)
 
 
+def _is_ordinary(legal_form: Word) -> bool:
+    """ "Group" and "Company" are also plain words; "Co" is not."""
+    return legal_form.common and len(legal_form.text) > 4
+
+
+def _quoted_title(words: Sequence[Word], start: int) -> int:
+    """The end of a title that opens a quotation here, or 0."""
+    if words[start - 1].text not in '"“' or not words[start].capital:
+        return 0
+    for end in range(start + 1, min(len(words), start + _LONGEST_TITLE + 2)):
+        word = words[end]
+        if word.text in '"”':
+            end -= words[end - 1].text in ",."
+            return end if not words[end - 1].function and not words[end - 1].text.islower() else 0
+        if not (word.capital or word.function or word.text[0].isdigit() or word.plain in (",", ".", ":", "&", "'s")):
+            break
+    return 0
+
+
 class NameFinder:
     """One article's names. What it capitalises in mid-sentence settles what a capital means elsewhere."""
 
     def __init__(self, lexicon: Lexicon, lines: Sequence[Line], given: dict[Key, str]) -> None:
         self._lexicon = lexicon
-        self._given = given
-        self._openings = {key[:end] for key in given for end in range(1, len(key) + 1)}
+        makers = {word.text for line in lines for word in line.words if word.capital}.intersection(lexicon.models)
+        self._given = {model: "Product" for maker in makers for model in lexicon.models[maker]} | given
+        self._openings = beginnings(self._given)
         self._titled = {id(line) for line in lines if is_title_case(line)}
         self._inner: set[str] = set()
         self._starts: set[str] = set()
@@ -58,7 +82,7 @@ class NameFinder:
         last: Span | None = None  # the last part of the last name
         for part in self._parts(line):
             if last and self._continues(line, names[-1], last, part):
-                keeps_kind = line.words[part.start].legal and names[-1].kind
+                keeps_kind = line.words[part.start].legal or names[-1].kind == "Product"
                 names[-1] = Span(names[-1].start, part.end, names[-1].kind if keeps_kind else "")
             else:
                 names.append(part)
@@ -76,13 +100,22 @@ class NameFinder:
                 continue
             unsure = titled or at == 0 or words[at - 1].text in _OPENERS
             known = self._known(words, at)
-            if word.plain in ("chief", "managing") and not known:
+            if at and not titled and (end := _quoted_title(words, at)) > (known.end if known else at + 1):
+                done = end
+                yield Span(at, end)
+            elif word.plain in ("chief", "managing") and not known:
                 done = next((i for i in range(at, min(at + 5, len(words))) if words[i].plain == "officer"), at)
             elif known and (known.end > at + 1 or self._trusts(words, at, unsure)):
-                done = known.end
+                done = known.end + self._ticker_follows(words, known)
                 yield known
             elif self._nameable(line, at, unsure, titled):
                 yield Span(at, at + 1)
+
+    def _ticker_follows(self, words: Sequence[Word], name: Span) -> bool:
+        if name.end == len(words) or not words[name.end].text.isupper():
+            return False
+        known = self._lexicon.names.get(tuple(word.text for word in words[name.start : name.end]))
+        return known is not None and words[name.end].text in known[1].tickers
 
     def _known(self, words: Sequence[Word], start: int) -> Span | None:
         key: Key = ()
@@ -104,7 +137,9 @@ class NameFinder:
             return True
         if word.function or word.calendar or word.title:
             return False
-        if not unsure or not word.common or word.text in self._inner or (word.text,) in self._given:
+        if not unsure or not word.common or word.text in self._inner:
+            return True
+        if self._given.get((word.text,), "Product") != "Product":
             return True
         if word.text.isupper() and len(word.text) < 5:
             return True
@@ -119,7 +154,7 @@ class NameFinder:
         if word.text[0].isdigit():
             if at in line.quantities:
                 return len(word.text) <= 4 and before is not None and (before.capital or before.plain in ("'s", "its"))
-            return word.capital
+            return word.capital or _MODEL.fullmatch(word.text) is not None
         if not word.capital or word.title or word.text[0] == "-" or word.text[-1] == "-" or word.plain in ("'s", "no."):
             return False
         if word.calendar:
@@ -127,9 +162,13 @@ class NameFinder:
         if word.function:
             return not unsure and word.plain != "i" and before is not None and before.capital and word.plain != "the"
         if word.legal and before and before.capital:
-            return not titled or not word.common or (before.text, word.text) in self._joined
+            return not titled or not _is_ordinary(word) or (before.text, word.text) in self._joined
         if word.text.isupper() and len(word.text) > 3 and word.common:
             return False  # a subheading
+        if word.plain in ("gmt", "et", "edt", "est") or (
+            unsure and word.plain in _NUMERALS and word.text not in self._inner
+        ):
+            return False
         if not unsure or not word.common:
             return True
         if titled:
@@ -152,13 +191,17 @@ class NameFinder:
     def _continues(self, line: Line, name: Span, last: Span, part: Span) -> bool:
         words, is_a = line.words, self._lexicon.ontology.is_a
         before, word = words[last.end - 1], words[part.start]
-        if last.end - 1 in line.tickers or part.start > last.end + 1:
+        if last.end - 1 in line.tickers:
             return False
+        if part.start > last.end + 1:  # "van der"
+            return part.start == last.end + 2 and _PARTICLES.issuperset(w.text for w in words[last.end : part.start])
         number = part.start in line.quantities
         if part.start > last.end:
             link = words[last.end].plain
             if link == "of":
-                return before.common and not last.kind and not number and (not before.legal or is_a(part.kind, "Place"))
+                if part.kind == "Nationality" or is_a(part.kind, "Company") or number:
+                    return False
+                return before.common and not last.kind and (not before.legal or is_a(part.kind, "Place"))
             if link in (",", "!", "and"):
                 return word.legal and (not word.common if link != "and" else word.plain.startswith("co"))
             if link == "'s":  # "Sam's Club"
@@ -166,7 +209,11 @@ class NameFinder:
             return link in _PARTICLES and not number and not (before.legal and not word.legal)
         if word.legal:
             return True
-        if before.legal and (not before.common or part.kind or word.given):
+        if before.legal and (not _is_ordinary(before) or part.kind or word.given):
+            return False
+        if part.kind == "Product" and (is_a(last.kind, "Company") or before.text in ("4G", "5G")):
+            return False
+        if name.kind == "Product" and word.plain.rstrip("s") in ("suv", "tv", "pc", "lcd"):
             return False
         if number:
             year = word.text[:2] in ("19", "20") and len(word.text) == 4
@@ -182,6 +229,9 @@ class NameFinder:
         if is_a(name.kind, "Organisation"):
             if before.given and not part.kind and not word.common:
                 return True
+            if is_a(part.kind, "Place") and part.kind != "Nationality":  # "Orange UK", but "Ford U.S. sales"
+                after = words[part.end] if part.end < len(words) else word
+                return after.capital or after.function or after.title or not after.common or after.plain == "said"
             model = any(map(str.isdigit, word.text)) or (not word.common and word.text in self._starts)
             return not (person or model or (part.kind and not is_a(part.kind, "Place") and not word.common))
         return not (person or is_a(part.kind, "Organisation"))

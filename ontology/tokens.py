@@ -25,7 +25,7 @@ _PATTERNS = {
     "word": rf"(?:[A-Za-z]\.){{2,}}|(?:{_SHORT})\.|No\.(?= ?\d)|[A-Z]\.(?= [A-Z])|\w+?(?=n['’]t\b)|n['’]t\b"
     r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?i:ex|then)-(?=[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
     r"|(?=[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Backed|Led\b))"
-    r"|\w+(?:[-&]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
+    r"|\b(?:[A-Z]/)+[A-Z]\b|\w+(?:[-&*]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
 }
 _STOPS = frozenset(".?!")
 _CLOSERS = frozenset("\"'”’)")
@@ -46,7 +46,7 @@ class Line:
 
 class Tokeniser:
     def __init__(self, lexicon: Lexicon, money: str) -> None:
-        self._word = lexicon.word
+        self._lexicon, self._word = lexicon, lexicon.word
         branches = (f"(?P<{name}>{pattern.replace('{money}', money)})" for name, pattern in _PATTERNS.items())
         self._scan = re.compile(r"(?! )(?:" + "|".join(branches) + ")").finditer
 
@@ -78,6 +78,11 @@ class Tokeniser:
                     lines.append(line := Line())
             if kind != "plain" and kind != "word":  # noqa: PLR1714 - the hottest line of annotation
                 line.quantities[len(line.words)] = kind
+            elif word.capital and "-" in word.text and self._joins_companies(word.text):
+                for part in re.split("(-)", word.text)[:-1]:
+                    line.words.append(look_up(part))
+                    line.spans.append((start - 1, (start := start + len(part)) - 1))
+                word = look_up(word.text.rpartition("-")[2])
             line.words.append(word)
             line.spans.append((start - 1, end - 1))
             stopped, broken = word.text[-1] in _STOPS, False
@@ -85,6 +90,11 @@ class Tokeniser:
         if len(lines) == 1 and lines[0].words[-1].text[-1] not in '."”':
             lines[0].headline = True
         return lines
+
+    def _joins_companies(self, word: str) -> bool:
+        """ "Renault-Nissan" is two names, and "Coca-Cola" one."""
+        lexicon = self._lexicon
+        return (word,) not in lexicon.openings and all(lexicon.is_known((part,), "Company") for part in word.split("-"))
 
 
 def _ends(line: Line, following: Word, broken: bool) -> bool:
