@@ -1,6 +1,7 @@
 """Turn what was read in an article, or what a person said of it, into the records that facts are built from."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -74,11 +75,14 @@ def relation_named(ontology: Ontology, name: str) -> Relation:
     return ontology.relations.get(name) or Relation(name, name, "Name", "Name")
 
 
-def sightings(reading: Reading, lexicon: Lexicon) -> set[Sighting]:
-    """The mentions that stand for an entity whether or not they are in a fact."""
+def sightings(reading: Reading, tags: Sequence[tuple[str, str]], lexicon: Lexicon) -> set[Sighting]:
+    """The mentions, and the publisher's tags, that stand for an entity whether or not they are in a fact."""
+    distinct = {(it.name, it.text, it.kind, it.concept, it.ticker): it for it in reading.mentions if not it.amount}
+    known = {stem(mention.name) for mention in distinct.values() if mention.concept} if tags else ()
+    tagged = [Mention(0, 0, name, kind, name) for name, kind in tags if name.strip() and stem(name) not in known]
     return {
         _sighting(mention)
-        for mention in set(reading.mentions)
+        for mention in (*distinct.values(), *tagged)
         if mention.concept or (lexicon.is_party(mention.kind) and not lexicon.is_surname(mention.name, mention.kind))
     }
 

@@ -25,7 +25,10 @@ CREATE TABLE IF NOT EXISTS entities (
     id TEXT PRIMARY KEY, label TEXT, kind TEXT, shown INT, search TEXT, description TEXT);
 """
 SIGHTING = ", ".join(Sighting._fields)
-_FIND = f"SELECT id, entity FROM names WHERE ({SIGHTING}) = (?, ?, ?, ?, ?, ?, ?)"
+_FIND = (
+    "SELECT id, entity, EXISTS (SELECT 1 FROM names WHERE entity = n.entity AND (name, kind) != (n.name, n.kind))"
+    f" FROM names n WHERE ({SIGHTING}) = (?, ?, ?, ?, ?, ?, ?)"
+)
 
 
 def sighting_in(row: sqlite3.Row) -> Sighting:
@@ -60,9 +63,10 @@ class EntityUpdate:
 
     def _register(self, sighting: Sighting) -> int:
         if row := self._db.execute(_FIND, sighting).fetchone():
-            name: int = row["id"]
-            if row["entity"] not in self._linker.lexicon.ontology.instances:  # counts decide a new entity's class
-                self._entities.add(row["entity"])
+            name: int
+            name, entity, is_contested = row
+            if is_contested and entity not in self._linker.lexicon.ontology.instances:  # counts choose name and class
+                self._entities.add(entity)
         else:
             key = self._linker.key(sighting)
             insert = "INSERT INTO names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, '', '')"

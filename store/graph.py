@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +16,27 @@ from store.database import disk_errors
 from store.vocabulary import PREFIXES
 
 _PROLOGUE = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
+_WORTH_BULK = 200_000
+"""Characters from which writing sorted files beats a transaction."""
+_LARGEST_BULK = 16_000_000
+"""Larger loads leave fewer files to merge, and need more memory."""
 _PATIENCE = 1.0
 """Seconds for which a query waits for a write to end, before it makes do with the snapshot from before it."""
 
 
 def _turtle(statements: str) -> str:
     return _PROLOGUE + statements.replace("\n", " .\n") + (" ." if statements else "")
+
+
+def _gathered(parts: Iterable[str]) -> Iterator[str]:
+    waiting: list[str] = []
+    for part in filter(None, parts):
+        waiting.append(part)
+        if sum(map(len, waiting)) > _LARGEST_BULK:
+            yield "\n".join(waiting)
+            waiting = []
+    if waiting:
+        yield "\n".join(waiting)
 
 
 class Graph:
@@ -39,17 +55,19 @@ class Graph:
             for removed, added in steps:
                 for quad in pyoxigraph.parse(_turtle(removed), RdfFormat.TURTLE, lenient=True):
                     self._store.remove(quad)
-                self._store.load(_turtle(added), RdfFormat.TURTLE, lenient=True)
+                load = self._store.bulk_load if len(added) > _WORTH_BULK else self._store.load
+                load(_turtle(added), RdfFormat.TURTLE, lenient=True)
             self._store.flush()
             self.version = object()
 
-    def fill(self, quads: Iterable[Quad] = (), statements: str = "") -> None:
-        """Add in bulk, to a graph that nothing reads yet."""
-        with disk_errors(self._path):
-            if statements:
-                self._store.bulk_load(_turtle(statements), RdfFormat.TURTLE, lenient=True)
-            else:
-                self._store.bulk_extend(quads)
+    def fill(self, quads: Iterable[Quad], parts: Iterable[str]) -> None:
+        """Add in bulk, to a graph that nothing reads yet. One part is loaded while the next is being made."""
+        with disk_errors(self._path), ThreadPoolExecutor(1) as loader:
+            loading = loader.submit(self._store.bulk_extend, list(quads))
+            for statements in _gathered(parts):
+                loading.result()
+                loading = loader.submit(self._store.bulk_load, _turtle(statements), RdfFormat.TURTLE, lenient=True)
+            loading.result()
 
     def copy(self, target: Path) -> None:
         """Hard links where the file system allows, so it takes milliseconds."""

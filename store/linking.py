@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from feeds.article import fingerprint
 from ontology.model import Instance, Ontology
-from store.names import core, has_legal_form, parse_ticker, personal, stem, words
+from store.names import common_words, core, has_legal_form, parse_ticker, personal, respelled, short_stems, stem, words
 
 PERSON, ORGANISATION, PRODUCT, UNKNOWN = "Person", "Organisation", "Product", "Name"
+INSTITUTION = "Institution"
 
 SAME = "="
 """Keys that share such a clue are one entity."""
@@ -58,6 +59,11 @@ class Lexicon:
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
+        self._parties = {
+            kind
+            for kind in ontology.ancestors
+            if any(ontology.is_a(kind, it) for it in (ORGANISATION, PERSON, PRODUCT))
+        }
         self.by_iri = {instance.iri: key for key, instance in ontology.instances.items()}
         self.by_name: dict[str, set[str]] = defaultdict(set)
         self.by_ticker: dict[str, set[str]] = defaultdict(set)
@@ -69,7 +75,7 @@ class Lexicon:
                     self.by_ticker[parse_ticker(ticker)[0]].add(key)
 
     def is_party(self, kind: str) -> bool:
-        return any(self.ontology.is_a(kind, other) for other in (ORGANISATION, PERSON, PRODUCT))
+        return kind in self._parties
 
     def is_person(self, kind: str) -> bool:
         return self.ontology.is_a(kind, PERSON)
@@ -78,7 +84,11 @@ class Lexicon:
         return self.is_person(kind) and len(personal(name)) == 1
 
     def plain_key(self, name: str, kind: str) -> str:
-        return "".join(personal(name)) if self.is_person(kind) else stem(name)
+        if self.is_person(kind):
+            return "".join(personal(name))
+        if self.ontology.is_a(kind, PRODUCT):
+            return "".join(words(name.removeprefix("The ")))  # the SE of a phone is no legal form
+        return stem(name.removeprefix("U.S. ") if kind == INSTITUTION else name)
 
     def key(self, sighting: Sighting) -> str:
         if sighting.concept in self.by_iri:
@@ -94,7 +104,9 @@ class Lexicon:
             known = {
                 other for other in listed if any(core(n)[0] == first for n in self.ontology.instances[other].names)
             }
-        return min(known) if len(known) == 1 else key
+        found = min(known) if len(known) == 1 else key
+        # The head of a company that bears their name is not that company.
+        return f"{key}-person" if sighting.partner in (key, found) else found
 
 
 class Linker:
@@ -120,14 +132,19 @@ class Linker:
         if not self.lexicon.ontology.is_a(sighting.kind, ORGANISATION):
             return {WHOLE + key}
         clues = set()
-        shorter = {stem(sighting.text)}
+        whole = stem(sighting.name)
+        shorter = {stem(sighting.text), *short_stems(sighting.name)}
+        if spelling := respelled(sighting.name):
+            clues.add(f"{SAME}{spelling}")
         if sighting.ticker:
             symbol = parse_ticker(sighting.ticker)[0]
             clues.add(f"{SAME}{symbol} {core(sighting.name)[0]}")
-            shorter.add(stem(symbol))
-        if has_legal_form(sighting.name):
+            if len(symbol) > 2 and stem(symbol)[0] == whole[0]:
+                shorter.add(stem(symbol))
+        if sighting.ticker or has_legal_form(sighting.name):
             clues.add(WHOLE + key)
-        return clues | {SHORT + short for short in shorter if 1 < len(short) < len(stem(sighting.name))}
+        # One article's "Western" says nothing about another's.
+        return clues | {SHORT + short for short in shorter - common_words() if 1 < len(short) < len(whole)}
 
     def merged(self, key: str) -> str:
         for _ in self.corrections.merges:
@@ -194,7 +211,7 @@ class Resolver:
         """The entity of a key, before people's merges."""
         if self._linker.is_fixed(key):
             return key
-        if same := self._same(key):
+        if len(same := self._same(key)) > 1:
             return min(same, key=lambda other: (not self._linker.is_fixed(other), len(other), other))
         if self._holders(WHOLE + key):
             return key
@@ -228,4 +245,9 @@ def _label(uses: Mapping[str, int], instance: Instance | None, plain: Callable[[
             weight[plain(name)] += count
         enough = max(weight.values()) / 4
         forms = [name for name in uses if weight[plain(name)] >= enough]
-    return max(forms, key=lambda name: (not (name.isupper() and len(name) > 5), len(name), name))
+    return max(forms, key=lambda name: (not (name.isupper() and len(name) > 5), *_length(name), name))
+
+
+def _length(name: str) -> tuple[int, int]:
+    """A web address is no fuller a name."""
+    return len(name.removesuffix(".com")), -len(name)

@@ -2,15 +2,30 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from feeds.article import fingerprint
+from ontology.model import SHIPPED
 
 _LEGAL_WORDS = """
     inc incorporated corp corporation co cos company companies ltd limited plc llc lp llp ag sa nv spa se ab asa oyj oy
     gmbh kgaa bv as sas sab cv de bhd berhad pte pty pvt tbk pcl oao pjsc kk holdings holding group groupe and
 """
 _LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
+_TRADE_WORDS = """
+    international worldwide global industry enterprise technology system solution software communication network
+    electronic semiconductor pharmaceutical therapeutic laboratory aircraft airline airway motor automotive store food
+    brand resource entertainment interactive bancorp bancshare
+"""
+_TRADES = frozenset(_TRADE_WORDS.split())
+_SPELLINGS = {f"{word.removesuffix('y')}ies" if word[-2:] in ("gy", "ry") else f"{word}s": word for word in _TRADES} | {
+    "bros": "brothers",
+    "intl": "international",
+    "mfg": "manufacturing",
+    "tech": "technology",
+    "labs": "laboratory",
+}
+_VARIABLE = frozenset((*_SPELLINGS, *_SPELLINGS.values()))
 _TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "sir", "dame", "lord", "prof"))
 _SAME_FIRST_NAMES = """
     alexander alex; andrew andy; anthony tony; benjamin ben; bernard bernie; bradley brad; charles charlie chuck;
@@ -28,15 +43,19 @@ _LISTINGS = {
     "LSECompany": ("L", "LSE", "LON"),
 }
 _CLASS_OF_EXCHANGE = {code: kind for kind, codes in _LISTINGS.items() for code in codes}
+_SILENT = re.compile(r"\.com\b|[.'’]|(?<=\ba)/(?=s\b)")
+_WORD = re.compile(r"[^\W_]+")
 _TICKER = re.compile(r"\$?(?:(?P<before>[^:]+):\s*)?(?P<symbol>.+?)(?:\.(?P<after>[A-Z]{1,2}))?")
 
 
 @lru_cache(maxsize=50_000)
 def words(name: str) -> tuple[str, ...]:
     """Without case, accents or punctuation."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    plain = re.sub(r"\.com\b|[.'’]|(?<=\ba)/(?=s\b)", "", plain).replace("&", " and ").replace("+", " plus ")
-    return tuple(re.findall(r"[^\W_]+", plain)) or (fingerprint(name),)
+    plain = name.casefold()
+    if not plain.isascii():
+        plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c))
+    plain = _SILENT.sub("", plain).replace("&", " and ").replace("+", " plus ")
+    return tuple(_WORD.findall(plain)) or (fingerprint(name),)
 
 
 def core(name: str) -> tuple[str, ...]:
@@ -49,15 +68,42 @@ def core(name: str) -> tuple[str, ...]:
     return kept
 
 
+@lru_cache(maxsize=50_000)
 def stem(name: str) -> str:
     """Spaces go too, so that "Wal-Mart Inc" is "Walmart"."""
     return "".join(core(name))
+
+
+def respelled(name: str) -> str | None:
+    """Alike for "Orlo Bros" and "Orlo Brothers", and for "Orlo Technology" and "Orlo Technologies".
+
+    None for a name that has one spelling only.
+    """
+    first, *rest = core(name)
+    if _VARIABLE.isdisjoint(rest):
+        return None
+    return "".join((first, *(_SPELLINGS.get(word, word) for word in rest)))
+
+
+def short_stems(name: str) -> list[str]:
+    """What is left as the words for a trade go from the end: "orlo" for "Orlo Aircraft Industries Inc"."""
+    kept, stems = core(name), []
+    while len(kept) > 1 and _SPELLINGS.get(kept[-1], kept[-1]) in _TRADES:
+        kept = core(" ".join(kept[:-1]))
+        stems.append("".join(kept))
+    return stems
+
+
+@cache
+def common_words() -> frozenset[str]:
+    return frozenset((SHIPPED / "common-words.txt").read_text(encoding="utf-8").split())
 
 
 def has_legal_form(name: str) -> bool:
     return len(words(name)) > 1 and words(name)[-1] in _LEGAL_FORMS
 
 
+@lru_cache(maxsize=50_000)
 def personal(name: str) -> tuple[str, ...]:
     """The words of a person's name, without titles and middle initials, and with the formal first name."""
     first, *rest = [word for word in words(name) if word not in _TITLES] or words(name)

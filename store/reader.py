@@ -10,7 +10,7 @@ from store.archive import Archive, Page
 from store.claims import relation_named
 from store.database import ANY_OF, DAY, listing, printable, seconds
 from store.linking import Description, Lexicon
-from store.names import parse_ticker, personal, stem
+from store.names import parse_ticker, personal, stem, words
 from store.records import (
     ACCEPTED,
     Counts,
@@ -138,7 +138,7 @@ class Reader:
 
     def _named(self, view: View, name: str) -> list[Entity]:
         lexicon, name = self._lexicon(), printable(name).strip()
-        keys = {name, stem(name), "".join(personal(name)), *lexicon.by_name.get(stem(name), ())}
+        keys = {name, stem(name), "".join(words(name)), "".join(personal(name)), *lexicon.by_name.get(stem(name), ())}
         by_key = f"SELECT entity FROM names WHERE key IN {ANY_OF} AND shown"
         ids = [row[0] for row in view.rows(by_key, listing(keys))]
         symbol = parse_ticker(name.upper())[0]

@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS journal (id INTEGER PRIMARY KEY, removed TEXT, added 
 CREATE TABLE IF NOT EXISTS basis (key TEXT PRIMARY KEY, value TEXT)
 """
 _TABLES = "facts.db"
-_BULK_NODES = 10_000
+_RENDERED_AT_ONCE = 500
 
 Read = tuple[Queued, Reading, str]
 """An article, what was read in it, and the version of the rules."""
@@ -97,9 +97,14 @@ class State:
             articles.update(relinked, (source.article for source in stated))
             if _recall(db, "ontology"):
                 render = Renderer(db, linker)
-                _journal(db, "entity", render.entities(changed_entities))
-                _journal(db, "fact", render.facts(changed_facts))
-                _journal(db, "article", render.articles(map(str, articles)))
+                steps = (
+                    _record(db, "entity", render.entities(changed_entities)),
+                    _record(db, "fact", render.facts(changed_facts)),
+                    _record(db, "article", render.articles(map(str, articles))),
+                )
+                removed, added = ("\n".join(filter(None, side)) for side in zip(*steps, strict=True))
+                if removed or added:
+                    db.execute("INSERT INTO journal (removed, added) VALUES (?, ?)", (removed, added))
         self.publish()
         return evidence.newly_accepted
 
@@ -110,7 +115,7 @@ class State:
             names.unmention("article = ?", (number,))
             evidence.retract("article = ?", (number,))
         findings = [claims.finding(extraction, article.text, self.lexicon) for extraction in reading.extractions]
-        names.mention(number, 0, claims.sightings(reading, self.lexicon) | _parties(findings))
+        names.mention(number, 0, claims.sightings(reading, article.tags, self.lexicon) | _parties(findings))
         accepted = {
             (claim.relation, claim.subject.name, claim.object and claim.object.name, claim.value)
             for claim, _, grade, _ in findings
@@ -132,7 +137,6 @@ class State:
     def complete(self, decisions: Decisions) -> None:
         """Fill the graph from the tables, in bulk. From then on each update keeps it in step."""
         ontology = self.lexicon.ontology
-        self.graph.fill(quads=ontology_quads(ontology))
         with self.database.writing() as db:
             render = Renderer(db, Linker(self.lexicon, decisions.corrections))
             shown = _column(db.execute("SELECT id FROM entities WHERE shown"))
@@ -141,9 +145,14 @@ class State:
                 ("fact", render.facts, _column(db.execute("SELECT id FROM facts WHERE listed"))),
                 ("article", render.articles, _column(db.execute("SELECT number FROM articles"))),
             )
-            for kind, lines_of, nodes in everything:
-                for chunk in _chunks(nodes):
-                    self.graph.fill(statements=_record(db, kind, lines_of(chunk))[1])
+            self.graph.fill(
+                ontology_quads(ontology),
+                (
+                    _record(db, kind, lines_of(some))[1]
+                    for kind, lines_of, nodes in everything
+                    for some in _chunks(nodes)
+                ),
+            )
             self.declare(ontology)
             db.execute("REPLACE INTO basis VALUES ('ontology', ?)", (basis_of(ontology),))
 
@@ -172,7 +181,7 @@ def _column(rows: sqlite3.Cursor) -> list[Any]:
 
 def _chunks(nodes: Iterable[object]) -> Iterator[list[str]]:
     rest = map(str, nodes)
-    while chunk := list(islice(rest, _BULK_NODES)):
+    while chunk := list(islice(rest, _RENDERED_AT_ONCE)):
         yield chunk
 
 
@@ -210,12 +219,6 @@ def _follow_corrections(db: sqlite3.Connection, new: Corrections, names: EntityU
         reached = " OR ".join(f"{column} IN {ANY_OF}" for column in ("key", "unmerged", "entity", "name"))
         names.rekey(f"entity IN (SELECT entity FROM names WHERE {reached})", (merged, merged, merged, split))
         db.execute("REPLACE INTO basis VALUES ('corrections', ?)", (json.dumps(asdict(new)),))
-
-
-def _journal(db: sqlite3.Connection, kind: str, lines: Lines) -> None:
-    removed, added = _record(db, kind, lines)
-    if removed or added:
-        db.execute("INSERT INTO journal (removed, added) VALUES (?, ?)", (removed, added))
 
 
 def _record(db: sqlite3.Connection, kind: str, lines: Lines) -> tuple[str, str]:

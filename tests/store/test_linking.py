@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from ontology.errors import InputError
@@ -19,7 +21,7 @@ def say(store, *markups):
 @pytest.mark.parametrize(
     ("markups", "labels"),
     [
-        (["[Apple|@Apple]", "[Apple Inc.]", "[AAPL|@Apple]", "[Apple Hospitality REIT]"], ["Apple Hospitality REIT", "Apple Inc."]),
+        (["[Apple|@Apple]", "[Apple Inc.]", "[AAPL|@Apple]", "[Apple REIT]"], ["Apple Inc.", "Apple REIT"]),
         (["[Wal-Kart Inc]", "[WalKart]", "[The Wal Kart Company]"], ["The Wal Kart Company"]),
         (["[Société Orlo SA]", "[Societe Orlo]"], ["Société Orlo SA"]),
         (["[QLL]", "[Quill Motors Co|#QLL.N]", "[Quill Motor|#NYSE:QLL]"], ["Quill Motors Co"]),
@@ -30,6 +32,14 @@ def say(store, *markups):
         (["[Ann Vale|p]", "[Vale|p|=Bob Vale]", "[Vale|p]"], ["Ann Vale", "Bob Vale"]),
         (["[Tim Vale|p]", "[Timothy D. Vale|p]"], ["Timothy D. Vale"]),
         (["[Phoenix Group]", "[Phoenix|@Phoenix]"], ["Phoenix", "Phoenix Group"]),
+        (["[Orlo]", "[Orlo Aircraft Industries]"], ["Orlo Aircraft Industries"]),
+        (["[Orlo]", "[Orlo Hospitality REIT]"], ["Orlo", "Orlo Hospitality REIT"]),
+        (["[Orlo Corp]", "[Orlo Electronics Inc]"], ["Orlo Corp", "Orlo Electronics Inc"]),
+        (["[Orlo Bros]", "[Orlo Brothers Inc]"], ["Orlo Brothers Inc"]),
+        (["[Orlo Technology Ltd]", "[Orlo Technologies]"], ["Orlo Technology Ltd"]),
+        (["[Western]", "[Western|=Western Sands Inc]"], ["Western", "Western Sands Inc"]),
+        (["[Dart|x]", "[Dart SE|x]"], ["Dart", "Dart SE"]),
+        (["[Orlo]", "[Orlo.com]"], ["Orlo"]),
         (["[Orlo]", "[Orlo+|x]"], ["Orlo", "Orlo+"]),
     ],
 )  # fmt: skip
@@ -43,6 +53,19 @@ def test_a_bare_surname_is_the_person_of_that_surname_at_that_company(store):
     tell(store, news("2024-02-01", "[Quill] chief [Vale|p] stays.", "hasCEO"))
     tell(store, news("2024-01-01", "[Orlo] chief [Ann Vale|p] spoke.", "hasCEO"))
     assert pairs(store, "hasCEO") == [("Orlo", "Ann Vale"), ("Quill", "Vale")]
+
+
+def test_the_head_of_a_company_that_bears_their_name_is_not_the_company(store):
+    tell(store, news("2024-02-01", "[Ann Vale Corp] chief [Ann Vale|p] spoke.", "hasCEO"))
+    assert pairs(store, "hasCEO") == [("Ann Vale Corp", "Ann Vale")]
+
+
+def test_a_publishers_tags_are_mentions_even_where_the_text_lacks_the_name(store):
+    story = news("2024-02-01", "[Orlo] lays off staff.")
+    tags = (("Orlo Inc", "Organisation"), ("Apple Inc", "Organisation"), ("Ann B Vale", "Person"))
+    tell(store, replace(story, article=replace(story.article, tags=tags)))
+    assert mentioned(store) == ["Ann B Vale", "Apple Inc", "Orlo Inc"]
+    assert store.read.named("Orlo")[0].kind == "Company"
 
 
 def test_a_new_entity_has_its_names_its_ticker_and_every_class_above_its_own(store):

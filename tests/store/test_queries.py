@@ -54,8 +54,9 @@ def test_an_endless_query_is_stopped_while_writes_and_other_queries_carry_on(tmp
 
 @pytest.mark.parametrize(
     "pattern",
-    ["SERVICE <{u}> {{}}", "service silent <{u}> {{}}", "SERVICESILENT<{u}>{{}}", "?a ?b 1SERVICE<{u}>{{}}", r"\u0053ERVICE <{u}> {{}}",
-     "BIND(<{u}> AS ?service) SERVICE ?service {{}}", "FILTER EXISTS {{ {{ SELECT * {{ SeRvIcE <{u}> {{}} }} }} }}"],
+    ["SERVICE <{u}> {{}}", "service silent <{u}> {{}}", "SERVICESILENT<{u}>{{}}", "?a ?b 1SERVICE<{u}>{{}}",
+     r"\u0053ERVICE <{u}> {{}}", "BIND(<{u}> AS ?service) SERVICE ?service {{}}",
+     "FILTER EXISTS {{ {{ SELECT * {{ SeRvIcE <{u}> {{}} }} }} }}"],
 )  # fmt: skip
 def test_service_is_refused_and_calls_nobody(limited, pattern):
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -67,7 +68,8 @@ def test_service_is_refused_and_calls_nobody(limited, pattern):
 
 
 def test_the_word_service_is_fine_anywhere_else(limited):
-    query = "PREFIX service: <urn:service:> SELECT ?service { BIND('SERVICE <x> {}' AS ?service) OPTIONAL { service:a ?b ?c } } # SERVICE"
+    query = "PREFIX service: <urn:service:> SELECT ?service { BIND('SERVICE <x> {}' AS ?service)"
+    query += " OPTIONAL { service:a ?b ?c } } # SERVICE"
     assert limited.select(query) == [{"service": "SERVICE <x> {}"}]
 
 
