@@ -210,7 +210,7 @@ class _Reader:
 
     def _known(self, token: Token, what: str, names: Collection[str], also: Collection[str] = ()) -> str:
         """The local name, which must be among `names`. `also` holds what else may have been meant."""
-        prefix, _, name = token.rpartition(":")
+        prefix, _, name = str(token).rpartition(":")
         if prefix and prefix not in self._prefixes:
             self._fail(token, f"unknown prefix {prefix}: declare it with PREFIX, or write kb:{name}")
         elif name not in names:
@@ -224,7 +224,7 @@ class _Reader:
     def _concept(self, token: Token) -> str:
         if token in _MISPLACED:
             self._fail(token, f"unexpected {token}: {_MISPLACED[token]}")
-            return token
+            return str(token)
         name, ontology = token.rpartition(":")[2], self._ontology
         names = next((some for some in (ontology.forms, ontology.instances) if name in some), None)
         return self._known(token, "concept", names or ontology.concepts(), () if names else CATEGORIES | KEYWORDS)
