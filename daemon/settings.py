@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from daemon.home import Home
 from feeds.links import clean_link
+from learners.presets import Algorithm
 from learners.settings import Learning
 from ontology.errors import InputError
 from ontology.language import DEFAULT_MODEL
@@ -101,6 +102,9 @@ class Settings(BaseSettings):
 
     log_level: str = Field("info", pattern="^(debug|info|warning|error)$", description="debug, info, warning or error.")
 
+    auto_retrain: bool = Field(True, description="Retrain on the schedule, when training/ has something new.")
+    retrain_schedule: Cron = Field("@hourly", description='When: cron in local time, such as "0 3 * * *".')
+    retrain_algorithms: dict[str, Algorithm] = Field({}, description='For single relations: { hasCEO = "aco" }.')
     learning: Learning = Field({}, description='How to learn rules, such as { algorithm = "pso", population = 20 }.')
     feeds: tuple[FeedSettings, ...] = Field(DEFAULT_FEEDS, description="The feeds to poll.")
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from daemon.cli import articles, curating, graph, learning, serving
+from daemon.cli import articles, curating, graph, learning, rules, serving
 from daemon.cli.output import say
 from daemon.cli.status import status
 from daemon.cli.wordnet import wordnet
@@ -43,6 +43,8 @@ app.command()(curating.watchlist)
 app.add_typer(curating.entity, name="entity")
 app.add_typer(curating.verdict, name="verdict")
 app.command()(curating.undo)
+app.command()(rules.retrain)
+app.add_typer(rules.app, name="rules")
 app.command()(wordnet)
 
 

@@ -6,6 +6,7 @@ import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from daemon.jobs import operations
+from daemon.jobs.cron import cron_trigger
 from daemon.jobs.poller import Poller
 from daemon.jobs.reading import warm_up
 from daemon.jobs.service import Service, stamp
@@ -25,6 +26,7 @@ def schedule(service: Service, poller: Poller) -> AsyncIOScheduler:
     scheduler.add_job(Changes(service, poller, scheduler).look, "interval", seconds=LOOK_EVERY)
     scheduler.add_job(poller.fetch_pages, "interval", seconds=15)
     scheduler.add_job(poller.fetch_pages)
+    scheduler.add_job(service.retraining.on_schedule, cron_trigger(service.settings.retrain_schedule))
     return scheduler
 
 

@@ -11,6 +11,7 @@ from daemon.errors import describe
 from daemon.home import Home
 from daemon.jobs.queue import Queue
 from daemon.jobs.reading import load_recipe
+from daemon.jobs.retraining import Retrainer
 from daemon.jobs.rules import active_rules
 from daemon.jobs.workers import Workers
 from daemon.settings import Settings
@@ -40,9 +41,11 @@ class Service:
         limits = Limits(seconds=settings.query_timeout, memory_mb=settings.query_memory)
         self.store = Store(home.root, self.recipe.ontology, limits=limits)
         self.queue = Queue(self.store, lambda: self.recipe, self.stopping)
+        self.retraining = Retrainer(self)
 
     def close(self) -> None:
         self.stopping.set()
+        self.retraining.stop()
         self.store.close()
 
     def _sources(self) -> list[object]:
