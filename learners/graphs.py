@@ -1,19 +1,17 @@
 """What the ants walk on, in each preset."""
 
+from functools import cache
 from itertools import chain, permutations
 from typing import TYPE_CHECKING
 
-from hiel import tree
-from hiel.tree import ANYTHING, Body, Node
-from learners.search.aco import Ant
+from hiel.tree import ANY, ANYTHING, Body, Node
+from learners.search.aco import CLOSE, Ant, Junction
 from learners.search.base import Fitness
 from learners.trees import ONE_TOKEN_FUNCTIONS, REPEATS, TreeSpace, as_body, length
 
 if TYPE_CHECKING:
     from learners.guided import GuidedSpace
 
-_CLOSE = Node("end")
-"""The step that ends a list of children, or a rule."""
 _VARY = "vary"
 """The step that changes the rule so far at random, which is how ants reach clauses that no example gave."""
 
@@ -25,6 +23,7 @@ class TreeGraph:
         self._space, self._fitness = space, fitness
         worth = {terminal: self._worth(terminal) for terminal in chain.from_iterable(space.terminals)}
         self._terminals = {terminal: f1 for terminal, f1 in worth.items() if f1 >= threshold} or {ANYTHING: 1.0}
+        self._junction = cache(self._make_junction)
 
     def reward(self, body: Body) -> float:
         """The rule's F1, without the penalty on its size."""
@@ -33,13 +32,12 @@ class TreeGraph:
 
     def walk(self, ant: Ant) -> Body:
         elements: list[Node] = []
-        missing = list(self._space.arguments)
+        missing: tuple[Node, ...] = self._space.arguments
         while room := self._space.max_children - len(elements):
-            choices = self._choices(1, False) if room > len(missing) else {}
-            part = ant.choose(choices | dict.fromkeys(missing or [_CLOSE], 1.0))
-            if part == _CLOSE:
+            depth = 1 if room > len(missing) else None
+            if (part := ant.choose(self._junction(depth, False, missing or (CLOSE,)))) == CLOSE:
                 break
-            missing = [argument for argument in missing if argument != part]
+            missing = tuple(argument for argument in missing if argument != part)
             elements.append(self._complete(part, 1, False, ant))
         return as_body(*elements)
 
@@ -47,23 +45,25 @@ class TreeGraph:
         """The F1 of the smallest rule that holds a terminal: it and the two arguments, in the best order."""
         return max(self.reward(as_body(*order)) for order in permutations((terminal, *self._space.arguments)))
 
-    def _choices(self, depth: int, one_token: bool) -> dict[Node, float]:
+    def _make_junction(self, depth: int | None, one_token: bool, others: tuple[Node | str, ...]) -> Junction:
+        """The nodes that can stand at a depth, where there is room for one, and some other steps."""
         functions = [Node(op) for op in ONE_TOKEN_FUNCTIONS]
         if not one_token:
             functions += [Node("seq"), *(Node("repeat", (), "", *bounds) for bounds in REPEATS)]
-        return self._terminals | dict.fromkeys(functions if depth < self._space.max_depth else (), 1.0)
+        steps = [*(functions if depth and depth < self._space.max_depth else ()), *others]
+        return Junction({**(self._terminals if depth else {}), **dict.fromkeys(steps, 1.0)})
 
     def _complete(self, part: Node, depth: int, one_token: bool, ant: Ant) -> Node:
         if part in self._terminals or part.op == "label":
-            return tree.ANY if one_token and part == ANYTHING else part
+            return ANY if one_token and part == ANYTHING else part
         one_token = one_token or part.op in ("and", "not")
-        choices = self._choices(depth + 1, one_token)
         children: list[Node] = []
         while len(children) < (1 if part.op in ("not", "repeat") else self._space.max_children):
-            if (child := ant.choose(choices | {_CLOSE: 1.0} if len(children) > 1 else choices)) == _CLOSE:
+            child = ant.choose(self._junction(depth + 1, one_token, (CLOSE,) if len(children) > 1 else ()))
+            if child == CLOSE:
                 break
             children.append(self._complete(child, depth + 1, one_token, ant))
-        return part._replace(children=tuple(children))
+        return Node(part.op, tuple(children), "", part.low, part.high)
 
 
 class ClauseGraph:
@@ -71,8 +71,10 @@ class ClauseGraph:
 
     def __init__(self, space: "GuidedSpace", fitness: Fitness, threshold: float) -> None:
         self._space, self._fitness, self._threshold = space, fitness, threshold
+        self._junction = cache(self._make_junction)
 
     def reward(self, body: Body) -> float:
+        """A high power, since most rules here are nearly as good as the best."""
         fitness = self._fitness(body)
         return (fitness / self._fitness.best_value) ** 4 if fitness > 0 else 0
 
@@ -80,10 +82,11 @@ class ClauseGraph:
         from learners.guided import MAX_CLAUSES, conjoin  # NumPy is slow to import, and settings need this module
 
         body: Body = ()
-        for _ in range(MAX_CLAUSES):
-            ranked = {clause: 1 / rank for rank, clause in enumerate(self._space.promising(body), 1)}
-            choices = {clause: worth for clause, worth in ranked.items() if worth >= self._threshold}
-            if (part := ant.choose(choices | ({_CLOSE: 1.0, _VARY: 1.0} if body else {}))) == _CLOSE:
-                break
+        while len(body) < MAX_CLAUSES and (part := ant.choose(self._junction(body))) != CLOSE:
             body = self._space.mutate(body, ant.rng) if part == _VARY else conjoin(*body, part)
         return body
+
+    def _make_junction(self, body: Body) -> Junction:
+        ranked = {clause: 1 / rank for rank, clause in enumerate(self._space.promising(body), 1)}
+        choices = {clause: worth for clause, worth in ranked.items() if worth >= self._threshold}
+        return Junction({**choices, **dict.fromkeys((CLOSE, _VARY) if body else (), 1.0)})

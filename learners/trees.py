@@ -24,7 +24,7 @@ class Point(NamedTuple):
     node: Node
     depth: int
     one_token: bool
-    """It is under `&` or `!`, whose operands test one token."""
+    """It is an argument, or under `&` or `!`, and so tests one token."""
 
 
 def is_terminal(node: Node) -> bool:
@@ -38,7 +38,7 @@ def points(root: Node) -> list[Point]:
     def below(parent: Node, path: tuple[int, ...], depth: int, one_token: bool) -> Iterator[Point]:
         for at, node in enumerate(parent.children):
             if node.op == "label":
-                yield from below(node, (*path, at), depth, one_token)
+                yield from below(node, (*path, at), depth, True)
                 continue
             yield Point((*path, at), node, depth, one_token)
             if not is_terminal(node):

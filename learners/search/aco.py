@@ -1,7 +1,9 @@
 """Ant colony optimisation: ants build rules part by part, along the edges that good rules have used."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from random import Random
 from typing import Any, Protocol
 
@@ -10,55 +12,77 @@ from learners.search.base import Fitness, Space
 
 Edge = tuple[Hashable, Hashable]
 NEST = "nest"
+CLOSE = "close"
+"""The step that ends a list of children, or a rule. It leads to no new part, so an ant may repeat it."""
+_DRAWS = 4
+
+
+class Junction:
+    """The parts that can come next, each with its heuristic value."""
+
+    def __init__(self, heuristics: Mapping[Any, float]) -> None:
+        self.heuristics, self.parts = heuristics, list(heuristics)
 
 
 class Trails:
     """The pheromone on each edge."""
 
-    def __init__(self, initial: float) -> None:
-        self._untrodden = initial
-        self._levels: dict[Hashable, dict[Hashable, float]] = {}
+    def __init__(self, initial: float, alpha: float, beta: float) -> None:
+        self._untrodden, self._alpha, self._beta = initial, alpha, beta
+        self._levels: dict[Edge, float] = {}
+        self._wheels: dict[tuple[Hashable, Junction], list[float]] = {}
 
-    def leaving(self, start: Hashable, ends: Iterable[Hashable]) -> list[float]:
-        levels = self._levels.get(start, {})
-        return [levels.get(end, self._untrodden) for end in ends]
+    def level(self, edge: Edge) -> float:
+        return self._levels.get(edge, self._untrodden)
+
+    def weights(self, start: Hashable, junction: Junction) -> list[float]:
+        """In proportion to the chance of going to each part."""
+        heuristics = junction.heuristics.items()
+        return [self.level((start, part)) ** self._alpha * worth**self._beta for part, worth in heuristics]
+
+    def wheel(self, start: Hashable, junction: Junction) -> list[float]:
+        """The running sum of the weights, which is the same for all the ants of an iteration."""
+        if (wheel := self._wheels.get((start, junction))) is None:
+            wheel = self._wheels[start, junction] = list(accumulate(self.weights(start, junction)))
+        return wheel
 
     def update(self, rho: float, tours: Iterable[tuple[Iterable[Edge], float]]) -> None:
         """A share `rho` evaporates, and each tour leaves its reward on its edges."""
         self._untrodden *= 1 - rho
-        for levels in self._levels.values():
-            for end in levels:
-                levels[end] *= 1 - rho
+        self._levels = {edge: level * (1 - rho) for edge, level in self._levels.items()}
+        self._wheels.clear()
         for edges, reward in tours:
-            for start, end in edges if reward else ():
-                levels = self._levels.setdefault(start, {})
-                levels[end] = levels.get(end, self._untrodden) + reward
+            for edge in edges if reward else ():
+                self._levels[edge] = self.level(edge) + reward
 
 
 class Ant:
-    def __init__(self, trails: Trails, alpha: float, beta: float, rng: Random) -> None:
-        self._trails, self._alpha, self._beta, self.rng = trails, alpha, beta, rng
+    def __init__(self, trails: Trails, rng: Random) -> None:
+        self._trails, self.rng = trails, rng
         self._at: Hashable = NEST
-        self.edges: dict[Edge, None] = {}
+        self.edges: set[Edge] = set()
 
-    def weights(self, heuristics: Mapping[Any, float]) -> list[float]:
-        """In proportion to the chance of going to each part next. An ant takes no edge twice."""
-        trails = self._trails.leaving(self._at, heuristics)
-        return [
-            0 if (self._at, part) in self.edges else trail**self._alpha * heuristic**self._beta
-            for (part, heuristic), trail in zip(heuristics.items(), trails, strict=True)
-        ]
-
-    def choose(self, heuristics: Mapping[Any, float]) -> Any:
-        weights = self.weights(heuristics)
-        [part] = self.rng.choices(list(heuristics), weights if any(weights) else None)
-        self.edges[self._at, part] = None
+    def choose(self, junction: Junction) -> Any:
+        """Go on to a part, by an edge that this ant has not yet taken if there is one."""
+        wheel, parts = self._trails.wheel(self._at, junction), junction.parts
+        for _ in range(_DRAWS):
+            part = parts[bisect_right(wheel, self.rng.random() * wheel[-1], hi=len(parts) - 1)]
+            if self._may_take(part):
+                break
+        else:  # the edges that it has taken hold most of the pheromone
+            spans = zip(parts, [0, *wheel], wheel, strict=False)
+            left = [high - low if self._may_take(part) else 0 for part, low, high in spans]
+            [part] = self.rng.choices(parts, left if any(left) else None)
+        self.edges.add((self._at, part))
         self._at = part
         return part
 
+    def _may_take(self, part: Hashable) -> bool:
+        return part == CLOSE or (self._at, part) not in self.edges
+
 
 class Graph(Protocol):
-    """The parts from which a preset's rules are built, with a heuristic value for each."""
+    """The parts from which a preset's rules are built."""
 
     def walk(self, ant: Ant) -> Body: ...
 
@@ -80,9 +104,10 @@ class AntColony:
     pruning: int = 0
 
     def __call__(self, space: Space, fitness: Fitness, rng: Random) -> None:
-        graph, trails = self.graph(space, fitness, self.terminal_threshold), Trails(self.initial_trail)
+        graph = self.graph(space, fitness, self.terminal_threshold)
+        trails = Trails(self.initial_trail, self.alpha, self.beta)
         for _ in range(self.iterations):
-            ants = [Ant(trails, self.alpha, self.beta, rng) for _ in range(self.ants)]
+            ants = [Ant(trails, rng) for _ in range(self.ants)]
             rules = [graph.walk(ant) for ant in ants]
             leader = max(rules, key=fitness)
             trails.update(self.rho, [(ant.edges, graph.reward(body)) for ant, body in zip(ants, rules, strict=True)])
