@@ -83,15 +83,20 @@ def _read_document(data: bytes, start: str, path: Path) -> list[Article]:
         from feeds.pages import parse_page
 
         return [replace(parse_page(data), label=path.name)]
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded) or start.startswith("%PDF"):
+    text = decode(data)
+    if text is None or start.startswith("%PDF"):
         raise FeedError("it is not text: save it as UTF-8 text, HTML, a feed or JSON Lines")
-    text = re.sub(r"\r\n?", "\n", str(decoded))
     if not text.strip():
         raise FeedError("it is empty")
     return [Article(fingerprint(text), text, _headline(text), label=None if path == STDIN else path.name)]
+
+
+def decode(data: bytes) -> str | None:
+    """What an editor saved, with plain line ends. None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    return None if decoded is None or "\0" in str(decoded) else re.sub(r"\r\n?", "\n", str(decoded))
 
 
 def _headline(text: str) -> str:

@@ -5,14 +5,15 @@ from pathlib import Path
 from lxml import etree
 
 from feeds.errors import FeedError
+from feeds.files import decode
 
 
 def read_opml(path: Path) -> list[str]:
     """The feeds' addresses, once each."""
     # Exports are often not well formed: above all they have bare ampersands, which a recovering XML parser drops.
-    parser = etree.HTMLParser()
+    parser = etree.HTMLParser(encoding="utf-8")
     try:
-        root = etree.fromstring(path.read_bytes(), parser)
+        root = etree.fromstring((decode(path.read_bytes()) or " ").encode(), parser)
     except OSError as error:
         raise FeedError(f"cannot read {path}: {error.strerror}") from error
     outlines = () if root is None else root.iter("outline")
