@@ -16,7 +16,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IDS
+from spacy.attrs import IDS  # type: ignore[import-not-found]
 from spacy.matcher import Matcher
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -120,7 +120,9 @@ class Baseline:
             return [[self._token(node.children[0]) | {"OP": count}]]
         names = [] if node.op == "not" else [part.name for part in tree.walk(node)]
         terms = [name for name in names if UNFINISHED + name in self._lexemes]
-        longer = [[{self._flag(UNFINISHED + name): True, "OP": "+"}, {self._flag(name): True}] for name in terms]
+        longer: list[Spec] = [
+            [{self._flag(UNFINISHED + name): True, "OP": "+"}, {self._flag(name): True}] for name in terms
+        ]
         return [[self._token(node)], *longer]
 
     def _token(self, node: Node) -> dict[str, Any]:
@@ -176,7 +178,8 @@ def time_ours(examples: Examples, bodies: Sequence[Body]) -> tuple[list[Flags], 
         table.forget()
         matched = table.match(body)
         found.append(matched)
-        fitness.append(2 * np.count_nonzero(matched & examples.true) / (np.count_nonzero(matched) + examples.facts))
+        hits, guesses = int(np.count_nonzero(matched & examples.true)), int(np.count_nonzero(matched))
+        fitness.append(2 * hits / (guesses + examples.facts))
     return found, fitness, time.process_time() - began
 
 

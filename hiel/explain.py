@@ -185,7 +185,7 @@ def _report(
     pairs, rules = table.pairs, group.rules
     fired = np.array([table.match(rule.body) for rule in rules], bool).reshape(len(rules), len(pairs))
     scores = group.bias + np.array([rule.weight or 0 for rule in rules]) @ fired
-    asserted = fired[[rule.weight is None for rule in rules]].any(axis=0)
+    asserted = np.logical_or.reduce(fired[[rule.weight is None for rule in rules]])
     confidence = np.maximum(sigmoid(scores), asserted * ASSERTED)
     passed = np.isin(np.arange(len(pairs)), screened(group, Table(pairs, parsed=False)))
     floor = min(group.review, group.likely)
@@ -262,7 +262,7 @@ class _Misses:
         if tree.argument_of(elements[stop]) == SUB and places[SUB][0, 0] < 0:
             return Miss("apart", text, f"{text}: the subject is in another sentence", reached, needed)
         found = self._tokens(clause, states[stop], 0)
-        if (label := tree.argument_of(elements[stop])) and places[label][0, 0] < states[stop][0]:
+        if (name := tree.argument_of(elements[stop])) and places[name][0, 0] < states[stop][0]:
             return Miss(
                 "pattern", text, f"{text}: after {reached} it needs {needed}, which stands earlier", reached, needed
             )

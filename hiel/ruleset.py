@@ -115,6 +115,9 @@ def _parse(texts: dict[Path, str], ontology: Ontology) -> RuleSet:
                 mistakes.append(f"{where} and {file} both set the numbers of GROUP {own.relation}: keep them in one")
     if mistakes:
         raise InputError("\n".join(mistakes))
+    if not groups:
+        example = "($sub, kb:relation, $obj) :- pattern ;"
+        raise InputError(f"no rules in {', '.join(map(str, texts))}: a rule reads {example}")
     return rule_set(groups)
 
 
