@@ -296,26 +296,29 @@ def _quote(tokens: Sequence[str]) -> str:
 
 
 def render(explanation: Explanation, misses: bool = False) -> str:
-    """Plain text. A pair that is too weak gets one line, unless it is the best, or a rule or the misses are wanted."""
+    """Plain text. A pair that is too weak gets one line, unless its relation or its misses were asked for."""
     typed = (
         f"{name.text} ({name.kind}{''.join(f', or {kind}' for kind in name.could_be)})" for name in explanation.names
     )
     lines = ["Names: " + (" ".join("; ".join(typed).split()) or "none")]
-    misses = misses or explanation.rule is not None
     for group in explanation.groups:
-        lines += ["", f"{group.relation}: " + (f"no candidate pair: {group.no_pair}" if group.no_pair else "")]
-        for number, pair in enumerate(group.pairs):
+        lines += ["", f"{group.relation}:" + (f" no candidate pair: {group.no_pair}" if group.no_pair else "")]
+        for pair in group.pairs:
             subject, object_ = (" ".join(mention.text.split()) for mention in (pair.subject, pair.object))
             lines.append(
                 f"  {subject}{' (from another sentence)' * pair.earlier} → {object_}: {pair.outcome}, "
                 f"confidence {pair.confidence:.3f} ({pair.reason})"
             )
-            if misses or pair.outcome != "weak" or (not number and len(explanation.groups) == 1):
-                lines.append(f"    sum {pair.score:+.2f}, from the bias of {group.bias:+.2f}")
-                lines += [f"    matched  {rule.rule}" for rule in pair.rules if not rule.miss]
-                lines += [
-                    f"    missed   {rule.rule}\n             {rule.miss.message}"
-                    for rule in pair.rules
-                    if rule.miss and misses
-                ]
-    return "\n".join(map(str.rstrip, lines)) + "\n"
+            if misses or pair.outcome != "weak" or len(explanation.groups) == 1:
+                lines += _render_rules(group, pair, explanation.rule, misses)
+    return "\n".join(lines) + "\n"
+
+
+def _render_rules(group: GroupReport, pair: PairReport, asked: str | None, misses: bool) -> Iterator[str]:
+    matched = sum(not rule.miss for rule in pair.rules)
+    yield f"    sum {pair.score:+.2f}: the bias of {group.bias:+.2f} and {matched} matching rule{'s' * (matched != 1)}"
+    for rule in sorted(pair.rules, key=lambda rule: rule.miss is not None):
+        if rule.miss and (misses or asked):
+            yield f"    missed   {rule.rule}\n             {rule.miss.message}"
+        elif not rule.miss and asked in (None, rule.rule):
+            yield f"    matched  {rule.rule}"
