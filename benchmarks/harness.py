@@ -1,13 +1,17 @@
 """A publisher on loopback and a real daemon, for benchmarks and tests alike."""
 
 import json
+import lzma
 import os
+import random
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -18,7 +22,34 @@ import httpx
 
 T = TypeVar("T")
 FACTWIRE = (sys.executable, "-m", "daemon")
+Record = Mapping[str, Any]
 Handler = BaseHTTPRequestHandler
+
+
+def options(description: str | None) -> ArgumentParser:
+    parser = ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds news/")
+    parser.add_argument("--quick", action="store_true")
+    return parser
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+
+
+def read_records(file: Path) -> list[Record]:
+    """Shuffled, so that any stretch is a fair sample."""
+    with (lzma.open if file.suffix == ".xz" else open)(file, "rt", encoding="utf-8") as lines:
+        records = [json.loads(line) for line in lines]
+    random.Random(0).shuffle(records)
+    return records
+
+
+def write_records(file: Path, records: Iterable[Record]) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join(f"{json.dumps(record)}\n" for record in records))
+    return file
 
 
 def rss(items: Iterable[Mapping[str, object]]) -> str:
@@ -28,7 +59,7 @@ def rss(items: Iterable[Mapping[str, object]]) -> str:
     return f'<rss version="2.0"><channel><title>Wire</title>{body}</channel></rss>'
 
 
-def item_of(record: Mapping[str, Any], site: str = "https://news.example") -> dict[str, object]:
+def item_of(record: Record, site: str = "https://news.example") -> dict[str, object]:
     """An article from JSON Lines, as a feed would carry it."""
     title, _, body = record["text"].partition("\n\n")
     paragraphs = "".join(f"<p>{escape(line)}</p>" for line in body.splitlines())
@@ -49,6 +80,14 @@ class Reply:
             request.send_header(name, value)
         request.end_headers()
         request.wfile.write(body)
+
+
+def conditional(document: str) -> Callable[[Handler], None]:
+    """With an ETag, so that whoever has seen it once never sees it again."""
+    etag = f'"{hash(document):x}"'
+    return lambda request: (
+        Reply(status=304) if request.headers["If-None-Match"] == etag else Reply(document, headers={"ETag": etag})
+    )(request)
 
 
 class Visit(NamedTuple):
@@ -114,6 +153,20 @@ def factwire(*arguments: object) -> str:
     if done.returncode:
         raise RuntimeError(f"factwire {arguments[0]} ended with status {done.returncode}: {done.stderr}")
     return done.stdout
+
+
+def facts_in(home: Path) -> list[str]:
+    """The accepted facts, each with its status, confidence, dates and best sentence."""
+    return sorted(factwire("export", "--format", "csv", "--home", home).splitlines()[1:])
+
+
+def queue_of(home: Path) -> tuple[int, int]:
+    """How many articles are stored, and how many of them wait. It disturbs no command that holds the home."""
+    with suppress(sqlite3.OperationalError):  # not made yet
+        with closing(sqlite3.connect(f"{home.as_uri()}/store/articles.db?mode=ro", uri=True)) as db:
+            stored, waiting = db.execute("SELECT max(number), (SELECT count(*) FROM queue) FROM articles").fetchone()
+        return stored or 0, waiting
+    return 0, 0
 
 
 class Daemon:

@@ -26,8 +26,8 @@ def _ask(home: Path | None, work: Callable[..., R], *arguments: Any) -> R:
         return call(work, *arguments)
 
 
-def _decided(number: int) -> None:
-    typer.echo(f"Done. `factwire undo {number}` takes it back.")
+def _decided(decision: int | str) -> None:
+    typer.echo(f"Done. `factwire undo {decision}` takes it back.")
 
 
 @feeds.command("add")
@@ -116,9 +116,9 @@ def reject(fact: FactArgument, home: HomeOption = None) -> None:
     _decided(_ask(home, operations.judge, fact, False))
 
 
-def undo(number: Annotated[int, typer.Argument(min=1, max=2**62)], home: HomeOption = None) -> None:
+def undo(decision: Annotated[str, typer.Argument(help="As the command printed it.")], home: HomeOption = None) -> None:
     """Take back a merge, a split or a verdict."""
     from daemon.jobs import operations
 
-    _ask(home, operations.undo, number)
+    _ask(home, operations.undo, decision)
     typer.echo("Undone.")

@@ -147,12 +147,20 @@ def split(service: "Service", entity: str, name: str) -> int:
     return service.store.split(_entity(service, entity).id, name)
 
 
-def judge(service: "Service", fact: str, accept: bool) -> int:
-    return service.store.judge(fact.strip("<> ").rpartition("/")[2], accept)
+def judge(service: "Service", fact: str, accept: bool) -> str:
+    from daemon.jobs import labels
+
+    return labels.judge(service, fact.strip("<> ").rpartition("/")[2], accept)
 
 
-def undo(service: "Service", decision: int) -> None:
-    service.store.undo(decision)
+def undo(service: "Service", decision: str) -> None:
+    """A merge or a split has a number, and a verdict has the name of its label."""
+    from daemon.jobs import labels
+
+    if decision.isdecimal() and len(decision) < 18:
+        service.store.undo(int(decision))
+    else:
+        labels.undo(service, decision)
 
 
 def watch(service: "Service", add: Sequence[str], remove: Sequence[str]) -> list["Watched"]:

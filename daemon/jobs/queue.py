@@ -10,7 +10,7 @@ from typing import NamedTuple
 import structlog
 
 from daemon.jobs.reading import BATCH, Recipe, read
-from daemon.jobs.workers import Workers
+from daemon.jobs.workers import Workers, result_of
 from ontology.records import Reading
 from store.records import Queued, Written
 from store.store import Store
@@ -89,7 +89,7 @@ class Queue:
 
     def _land(self, flight: _Flight, future: Future[list[Reading | str]], workers: Workers) -> None:
         try:
-            results = future.result()
+            results = result_of(future)
         except workers.deaths:
             if self._stopping.is_set():
                 return

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
@@ -38,6 +38,13 @@ def use_one_thread() -> None:
         threadpool_limits(1)
 
 
+def result_of(future: Future[R]) -> R:
+    try:
+        return future.result()
+    except CancelledError:  # as Dask does to every call when its scheduler goes
+        raise InputError("the cluster has gone away. Nothing is lost: run the command again.") from None
+
+
 class Workers(Executor):
     """Runs each call at once, in this process. Subclasses send it elsewhere."""
 
@@ -66,9 +73,9 @@ class Workers(Executor):
                 flying.append((item, self.submit(fn, item)))
                 while flying and (len(flying) >= self.window or flying[0][1].done()):
                     done, future = flying.popleft()
-                    yield done, future.result()
+                    yield done, result_of(future)
             for done, future in flying:
-                yield done, future.result()
+                yield done, result_of(future)
         except self.deaths as error:
             raise InputError("a worker process died, most likely for lack of memory: try fewer --jobs") from error
 
