@@ -8,6 +8,7 @@ from daemon.web.access import Access
 from daemon.web.api import api_router
 from daemon.web.atom import atom_router
 from daemon.web.monitoring import monitoring_router
+from daemon.web.pages import add_pages
 from daemon.web.sparql import sparql_router
 from ontology.errors import InputError
 
@@ -22,6 +23,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(atom_router(service.store))
     app.include_router(monitoring_router(service))
     app.include_router(api_router(service))
+    add_pages(app)
     return app
 
 
