@@ -1,19 +1,23 @@
 """What the ants walk on, in each preset."""
 
+import heapq
+import math
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, permutations
-from typing import TYPE_CHECKING
 
 from hiel.tree import ANY, ANYTHING, Body, Node
+from learners.guided import MAX_CLAUSES, GuidedSpace, conjoin
 from learners.search.aco import CLOSE, Ant, Junction
 from learners.search.base import Fitness
 from learners.trees import ONE_TOKEN_FUNCTIONS, REPEATS, TreeSpace, as_body, length
 
-if TYPE_CHECKING:
-    from learners.guided import GuidedSpace
-
 _VARY = "vary"
 """The step that changes the rule so far at random, which is how ants reach clauses that no example gave."""
+_VARY_WORTH = 3.0
+_LEADERS, _LEADER_WORTH = 4, 20.0
+_SPREAD = 30
+"""How many ranks down a first clause has 1/e of the best one's heuristic value."""
 
 
 class TreeGraph:
@@ -30,7 +34,10 @@ class TreeGraph:
         fitness = self._fitness(body)
         return max(0, fitness + self._space.bloat * length(body)) if fitness else 0
 
-    def walk(self, ant: Ant) -> Body:
+    def walk(self, ants: Sequence[Ant]) -> list[Body]:
+        return [self._build(ant) for ant in ants]
+
+    def _build(self, ant: Ant) -> Body:
         elements: list[Node] = []
         missing: tuple[Node, ...] = self._space.arguments
         while room := self._space.max_children - len(elements):
@@ -67,26 +74,32 @@ class TreeGraph:
 
 
 class ClauseGraph:
-    """An ant adds one clause after another. A clause's heuristic value falls with its rank for the rule so far."""
+    """An ant goes to one clause or to one of the best rules so far, and from there adds a clause or varies a part."""
 
-    def __init__(self, space: "GuidedSpace", fitness: Fitness, threshold: float) -> None:
+    def __init__(self, space: GuidedSpace, fitness: Fitness, threshold: float) -> None:
         self._space, self._fitness, self._threshold = space, fitness, threshold
-        self._junction = cache(self._make_junction)
+        self._onward = cache(self._make_junction)
 
     def reward(self, body: Body) -> float:
         """A high power, since most rules here are nearly as good as the best."""
         fitness = self._fitness(body)
         return (fitness / self._fitness.best_value) ** 4 if fitness > 0 else 0
 
-    def walk(self, ant: Ant) -> Body:
-        from learners.guided import MAX_CLAUSES, conjoin  # NumPy is slow to import, and settings need this module
-
-        body: Body = ()
-        while len(body) < MAX_CLAUSES and (part := ant.choose(self._junction(body))) != CLOSE:
-            body = self._space.mutate(body, ant.rng) if part == _VARY else conjoin(*body, part)
-        return body
+    def walk(self, ants: Sequence[Ant]) -> list[Body]:
+        clauses = {(clause,): math.exp(-rank / _SPREAD) for rank, clause in enumerate(self._space.promising(()))}
+        starts = {body: worth for body, worth in clauses.items() if worth >= self._threshold}
+        if not self._fitness.known:  # written rules are among these
+            starts |= dict.fromkeys((self._space.sample(ant.rng) for ant in ants), 1.0)
+        leaders = heapq.nlargest(_LEADERS, self._fitness.known, key=self._fitness)
+        nest = Junction(starts | dict.fromkeys(leaders, _LEADER_WORTH))
+        rules = []
+        for ant in ants:
+            self._fitness(body := ant.choose(nest))
+            part = ant.choose(self._onward(body))
+            rules.append(self._space.mutate(body, ant.rng) if part == _VARY else conjoin(*body, part))
+        return rules
 
     def _make_junction(self, body: Body) -> Junction:
-        ranked = {clause: 1 / rank for rank, clause in enumerate(self._space.promising(body), 1)}
-        choices = {clause: worth for clause, worth in ranked.items() if worth >= self._threshold}
-        return Junction({**choices, **dict.fromkeys((CLOSE, _VARY) if body else (), 1.0)})
+        clauses = self._space.promising(body) if len(body) < MAX_CLAUSES else []
+        ranked = ((clause, rank**-2) for rank, clause in enumerate(clauses, 1))
+        return Junction({**{part: worth for part, worth in ranked if worth >= self._threshold}, _VARY: _VARY_WORTH})

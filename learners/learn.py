@@ -18,9 +18,10 @@ from learners import examples
 from learners.boosting import Boosting
 from learners.calibration import with_thresholds
 from learners.corpus import Labelled
-from learners.covering import Covering, learn_covering
+from learners.covering import learn_covering
 from learners.examples import Annotated, make_examples
 from learners.packing import Packed, pack
+from learners.presets import Method
 from learners.progress import Curve, Link, Tracker
 from learners.weighted import HeldOut, learn_weighted
 from ontology.annotate import Annotator
@@ -28,8 +29,6 @@ from ontology.errors import InputError
 from ontology.language import DEFAULT_MODEL
 from ontology.model import Ontology
 from ontology.syntax import Parser
-
-Method = Boosting | Covering
 
 _CHUNK = 50
 _thread = threading.local()

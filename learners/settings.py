@@ -3,18 +3,18 @@
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from learners.presets import SEARCHES, Algorithm, Preset
 from learners.trees import Initialiser
 from ontology.errors import InputError
 
 if TYPE_CHECKING:
-    from learners.boosting import Boosting
-    from learners.covering import Covering
+    from learners.presets import Method
 
+Algorithm = Literal["ga", "pso", "2po", "aco", "random"]
+Preset = Literal["default", "paper"]
 T = TypeVar("T")
 _CHOICES = ("algorithm", "preset", "seed")
 
@@ -132,18 +132,12 @@ class Learning(BaseModel):
             )
             raise InputError("\n".join(problems)) from None
 
-    def method(self) -> "Boosting | Covering":
+    def method(self) -> "Method":
         """What `learners.learn.learn` takes."""
-        # These bring NumPy, which reading a settings file should not wait for.
-        from learners.boosting import Boosting
-        from learners.covering import Covering
+        from learners.presets import PRESETS  # it brings NumPy, which reading a settings file should not wait for
 
-        search = self._applied(SEARCHES[self.preset][self.algorithm])
-        if self.preset == "default":
-            return self._applied(Boosting(search))
-        return self._applied(
-            Covering(search, max_depth=5, max_children=5) if self.algorithm == "aco" else Covering(search)
-        )
+        method = PRESETS[self.preset][self.algorithm]
+        return replace(self._applied(method), search=self._applied(method.search))
 
     def parameters(self) -> list[Parameter]:
         """Those that apply to this algorithm and preset, with the values in force."""

@@ -1,7 +1,7 @@
 """Ant colony optimisation: ants build rules part by part, along the edges that good rules have used."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
@@ -84,7 +84,8 @@ class Ant:
 class Graph(Protocol):
     """The parts from which a preset's rules are built."""
 
-    def walk(self, ant: Ant) -> Body: ...
+    def walk(self, ants: Sequence[Ant]) -> list[Body]:
+        """The rule that each ant of an iteration builds."""
 
     def reward(self, body: Body) -> float:
         """From 0 to 1."""
@@ -108,7 +109,7 @@ class AntColony:
         trails = Trails(self.initial_trail, self.alpha, self.beta)
         for _ in range(self.iterations):
             ants = [Ant(trails, rng) for _ in range(self.ants)]
-            rules = [graph.walk(ant) for ant in ants]
+            rules = graph.walk(ants)
             leader = max(rules, key=fitness)
             trails.update(self.rho, [(ant.edges, graph.reward(body)) for ant, body in zip(ants, rules, strict=True)])
             self._prune(leader, space, fitness, rng)
