@@ -1,8 +1,9 @@
 """Rule fitness, side by side with spaCy's Matcher, on rules that a learning run really measured.
 
-Both sides start from annotated text that is laid out for them, and both times are processor time. Ours includes
-finding the pairs and their F1, with no result kept from one rule to the next. The Matcher's is that of its calls alone,
-with each token test computed beforehand as a lexeme flag, which is its quickest kind of test.
+Both sides start from annotated text that is laid out for them, and from rules that are compiled; both times are
+processor time. Ours includes making the masks of token tests, finding the pairs and their F1, and keeps no rule's or
+clause's result. The Matcher's is that of its calls alone, with each token test computed beforehand as a lexeme flag.
+A gap is its own {n,m} operator, on which some rules are very slow, so the median rule is reported too.
 """
 
 import argparse
@@ -35,7 +36,7 @@ from learners.weighted import learn_weighted
 from ontology.document import UNFINISHED, Sentence, Symbols
 from ontology.model import Ontology, load_ontology
 
-TIME_OUT = 5.0
+TIME_OUT = 2.0
 """Seconds for the Matcher on one rule. A rule that takes longer counts as this long."""
 _FLAGS = [f"FLAG{number}" for number in range(19, 64)]
 
@@ -93,7 +94,7 @@ class Baseline:
         for sentences in (wanted, [sentence for sentence in self._docs if sentence not in wanted]):
             for sentence in sentences:
                 spans[sentence] = matcher(self._docs[sentence])
-                if not len(spans) % 64 and time.process_time() - began > TIME_OUT:
+                if not len(spans) % 16 and time.process_time() - began > TIME_OUT:
                     break
             times.append(min(time.process_time() - began, TIME_OUT))
         while self._flags:
@@ -168,19 +169,20 @@ def measured_rules(examples: Examples, ontology: Ontology, rounds: int) -> list[
     return list(seen)
 
 
-def time_ours(examples: Examples, bodies: Sequence[Body]) -> tuple[list[Flags], list[float], float]:
-    """What each rule matches, its F1, and the seconds for all."""
+def time_ours(examples: Examples, bodies: Sequence[Body]) -> tuple[list[Flags], list[float], list[float]]:
+    """What each rule matches, its F1, and its seconds."""
     table = Table(examples.pairs, parsed=True)
     table.rows("SENTENCE")
-    found, fitness = [], []
-    began = time.process_time()
+    found, fitness, seconds = [], [], []
     for body in bodies:
+        began = time.process_time()
         table.forget()
         matched = table.match(body)
         found.append(matched)
         hits, guesses = int(np.count_nonzero(matched & examples.true)), int(np.count_nonzero(matched))
         fitness.append(2 * hits / (guesses + examples.facts))
-    return found, fitness, time.process_time() - began
+        seconds.append(time.process_time() - began)
+    return found, fitness, seconds
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -196,33 +198,35 @@ def main(argv: Sequence[str] | None = None) -> None:
     # Of the relations between the same two classes, the one with most labels.
     labels = Counter(fact.relation for article in articles for fact in article.facts)
     known = [ontology.relations[name] for name in sorted(relations_in(articles), key=labels.__getitem__)]
-    print("| relation | pairs | rules | ours, a second | Matcher, a second | ratio | ratio on sentences with a pair |")
-    print("| --- | --: | --: | --: | --: | --: | --: |")
-    totals, timed_out = np.zeros(5), 0
+    print("| relation | pairs | rules | ours, a second | Matcher, a second | ratio | median rule | narrowed |")
+    print("| --- | --: | --: | --: | --: | --: | --: | --: |")
+    times: list[tuple[float, float, float]] = []
+    pairs = compared = 0
     for relation in {(one.domain, one.range): one.name for one in known}.values():
         examples = make_examples(corpus, relation, ontology)
         measured = measured_rules(examples, ontology, 3 if options.quick else 20)
         usable = [body for body in measured if all(map(expressible, body))]
-        bodies = Random(0).sample(usable, min(len(usable), 10 if options.quick else 100))
-        found, _, ours = time_ours(examples, bodies)
-        row = np.array([len(examples.pairs), len(bodies), ours, 0, 0])
-        for body, matched in zip(bodies, found, strict=True):
-            theirs, *seconds = baseline.match(body, examples.pairs)
-            row[3:] += seconds
-            timed_out += theirs is None
+        bodies = Random(0).sample(usable, min(len(usable), 10 if options.quick else 75))
+        found, _, seconds = time_ours(examples, bodies)
+        for body, matched, ours in zip(bodies, found, seconds, strict=True):
+            theirs, narrowed, whole = baseline.match(body, examples.pairs)
             if theirs is not None and (theirs != matched).any():
                 raise SystemExit(f"the two find different pairs for {print_body(body)}")
-        _print_row(relation, *row)
-        totals += row
-    _print_row("all", *totals)
-    print(f"\nThe Matcher timed out on {timed_out} rules. On all the others, both found the same pairs.")
+            times.append((ours, narrowed, whole))
+            compared += theirs is not None
+        pairs += len(examples.pairs)
+        _print_row(relation, len(examples.pairs), times[len(times) - len(bodies) :])
+    _print_row("all", pairs, times)
+    print("\nNarrowed is the ratio when the Matcher is given only the sentences that hold a candidate pair.")
+    print(f"It ran past {TIME_OUT:g} s on {sum(whole == TIME_OUT for *_, whole in times)} rules, which count as that.")
+    print(f"Both found the same pairs for all the {compared} rules on which it got through those sentences.")
 
 
-def _print_row(name: str, pairs: float, rules: float, ours: float, narrowed: float, theirs: float) -> None:
-    rates = f"{rules / ours:,.0f} | {rules / theirs:,.1f}"
-    print(
-        f"| {name} | {pairs:,.0f} | {rules:.0f} | {rates} | {theirs / ours:,.0f} | {narrowed / ours:,.0f} |", flush=True
-    )
+def _print_row(name: str, pairs: int, times: Sequence[tuple[float, float, float]]) -> None:
+    ours, narrowed, whole = np.array(times).T
+    ratios = whole.sum() / ours.sum(), np.median(whole / ours), narrowed.sum() / ours.sum()
+    rates = f"{1 / ours.mean():,.0f} | {1 / whole.mean():,.1f}"
+    print(f"| {name} | {pairs:,} | {len(times)} | {rates} |", *(f"{ratio:,.0f} |" for ratio in ratios), flush=True)
 
 
 if __name__ == "__main__":

@@ -217,7 +217,7 @@ class _Run:
     def _is_single(self, node: Node) -> bool:
         """Whether it takes exactly one token. A term or a literal of several words does not."""
         if node.op == "test":
-            return UNFINISHED + node.name not in self._block.rows.lines.columns and not spelled_out(node.name)
+            return UNFINISHED + node.name not in self._block.lines.columns and not spelled_out(node.name)
         return node.op in ("any", "and", "not") or (node.op == "or" and all(map(self._is_single, node.children)))
 
     def _several_words(self, symbol: str, state: Mask) -> Mask:

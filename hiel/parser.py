@@ -49,7 +49,7 @@ _MISPLACED = {
     **dict.fromkeys(("WITH", "MAYBE"), "a concept in brackets follows it"),
     **dict.fromkeys(("GROUP", "PREFIX"), 'is the ";" missing before it?'),
 }
-_STATEMENT = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"|“[^“”\n]*+”|#.*|[^;])++;?|;')
+_STATEMENT = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"|“[^“”\n]*+”|<[^<>\s]*+>|#.*|\\.|[^;])++;?|;')
 
 Parsed = Tree[Token]
 

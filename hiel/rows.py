@@ -1,5 +1,6 @@
 """Token sequences as bit masks: one row of 64-bit words for each candidate pair, one bit for each position."""
 
+import weakref
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, count
@@ -80,7 +81,8 @@ class Block(dict[str | int, Mask]):
     """
 
     def __init__(self, rows: "Rows", words: Indexes, joined: bool) -> None:
-        self.rows, self.joined = rows, joined
+        self._rows: Rows = weakref.proxy(rows)  # a cycle would keep the masks until the next garbage collection
+        self.lines, self.joined = rows.lines, joined
         self._words = words
         self.pairs = rows.pairs[words]
         self._source = rows.source[words]
@@ -90,12 +92,12 @@ class Block(dict[str | int, Mask]):
             half = key // 2
             mask = self[half] & (self[key - half] >> half) if half else self[TOKENS]
         elif key[0] == "$":
-            mask = self._pack(self.rows.marks[key].take(self._words))
-        elif self.joined and key not in self.rows.lines.columns:
+            mask = self._pack(self._rows.marks[key].take(self._words))
+        elif self.joined and key not in self.lines.columns:
             return 0
         else:
-            mask = self._pack(self.rows.lines.mask(key).take(self._source))
-        self.rows.spend(len(self._words))
+            mask = self._pack(self.lines.mask(key).take(self._source))
+        self._rows.spend(len(self._words))
         self[key] = mask
         return mask
 

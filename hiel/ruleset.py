@@ -75,9 +75,10 @@ def load_rules(path: Path, ontology: Ontology) -> RuleSet:
     if sum(map(len, texts.values())) < _WORTH_CACHING:
         return _parse(texts, ontology)
     # Parsing thousands of rules takes seconds, and every command and worker needs them.
-    code = [file.read_text(encoding="utf-8") for file in sorted(Path(__file__).parent.glob("*.*"))]
-    read = (*code, *texts.values(), ontology.digest, *ontology.relations)
-    cached = user_cache_path("factwire") / f"rules-{hashlib.sha256(chr(0).join(read).encode()).hexdigest()[:24]}.pickle"
+    code = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.*"))]
+    read = [text.encode(errors="replace") for text in (*texts.values(), ontology.digest, *ontology.relations)]
+    digest = hashlib.sha256(b"\0".join(code + read)).hexdigest()[:24]
+    cached = user_cache_path("factwire") / f"rules-{digest}.pickle"
     try:
         rules: RuleSet = pickle.loads(cached.read_bytes())
     except (OSError, EOFError, pickle.UnpicklingError):

@@ -156,8 +156,9 @@ def test_a_file_that_holds_something_else_gets_a_bounded_report(ontology):
         ("((NN{100}){100}){100}", "use * or +"),
         ("NN{999999999}", "use * or +"),
         ("NN " * (MAX_TEXT // 3), "split it into several files"),
+        ('\\"' * 200_000, "unexpected"),
     ],
-    ids=["brackets", "negations", "nested counts", "one count", "length"],
+    ids=["brackets", "negations", "nested counts", "one count", "length", "open quotes"],
 )
 def test_input_past_a_limit_is_refused(ontology, pattern, message):
     assert message in problems(f"{HEAD} $sub $obj {pattern} ;", ontology)[0]
