@@ -10,8 +10,7 @@ from starlette.datastructures import FormData
 from daemon.jobs import labels, rules
 from daemon.jobs.retraining import Plan
 from daemon.web.pages.base import Done, PageNumber, Visit, page_router, paged
-from learners.presets import Algorithm
-from learners.settings import Learning
+from learners.settings import Algorithm, Learning
 
 router = page_router()
 

@@ -12,7 +12,7 @@ from fastapi import Response
 
 from daemon.web.pages.base import Visit, page_router
 from store.examples import EXAMPLES
-from store.export import _inert
+from store.export import inert
 from store.queries import JSON, QueryError
 from store.vocabulary import PREFIXES, fact_iri
 
@@ -109,5 +109,5 @@ def _spreadsheet(results: dict[str, Any]) -> bytes:
     writer.writerow(columns)
     for row in rows:
         values = (str(row[name]["value"]) if name in row else "" for name in columns)
-        writer.writerow(value if _NUMBER.fullmatch(value) else _inert(value) for value in values)
+        writer.writerow(value if _NUMBER.fullmatch(value) else inert(value) for value in values)
     return out.getvalue().encode("utf-8-sig")

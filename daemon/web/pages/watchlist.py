@@ -11,9 +11,8 @@ from daemon.web.pages.wording import counted
 router = page_router()
 
 # A comma parts names too, except before a legal form: "Acme, Inc.".
-_BETWEEN = re.compile(
-    r"[\r\n\t;]|,(?!\s*(?:inc|corp|co|ltd|llc|l\.?p|plc|s\.?a|n\.?v|ag)\.?\s*(?:[,;\r\n\t]|$))", re.IGNORECASE
-)
+_LEGAL_FORM = r"\s*(?i:inc|corp|co|ltd|llc|l\.?p|plc|s\.?a|n\.?v|ag)\.?\s*(?:[,;\"\r\n\t]|$)"
+_BETWEEN = re.compile(rf"[\r\n\t;]|,(?!{_LEGAL_FORM})")
 
 
 @router.get("/watchlist")
