@@ -4,8 +4,8 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, as_completed
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -31,6 +31,7 @@ from ontology.model import Ontology
 from ontology.syntax import Parser
 
 _CHUNK = 50
+_DIED = "a worker died, most likely for lack of memory. Try fewer --jobs"
 _thread = threading.local()
 
 
@@ -181,11 +182,11 @@ def learn(
     # The longest jobs go first, so that no worker is left alone with one at the end. Against the clock they go last,
     # and get the time that the others did not need.
     names = sorted(relations, key=labelled.__getitem__, reverse=end is None)
-    jobs = []
+    jobs = {}
     for at, name in enumerate(names):
         written = [rule.body for rule in seeds.groups[name].rules] if seeds and name in seeds.groups else []
         job = partial(learn_relation, corpus, name, ontology, method, seed, written)
-        jobs.append(partial(_attempt, job, name, end, math.ceil((len(names) - at) / limits.workers), limits.link))
+        jobs[name] = partial(_attempt, job, name, end, math.ceil((len(names) - at) / limits.workers), limits.link)
     learned = []
     for result in _results(jobs, executor):
         done(result)
@@ -196,7 +197,13 @@ def learn(
     return rule_set(with_thresholds(groups, held_out) if held_out else groups)
 
 
-def _results(jobs: Sequence[Callable[[], Learned | Skipped]], executor: Executor | None) -> Iterator[Learned | Skipped]:
+def _results(
+    jobs: Mapping[str, Callable[[], Learned | Skipped]], executor: Executor | None
+) -> Iterator[Learned | Skipped]:
     if executor is None:
-        return (job() for job in jobs)
-    return (future.result() for future in as_completed([executor.submit(job) for job in jobs]))
+        yield from (job() for job in jobs.values())
+        return
+    relations = {executor.submit(job): name for name, job in jobs.items()}
+    for future in as_completed(relations):
+        died = isinstance(future.exception(), BrokenExecutor)
+        yield Skipped(relations[future], _DIED) if died else future.result()

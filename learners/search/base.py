@@ -32,7 +32,7 @@ class Fitness:
     """Measures rules, each once, and remembers the best, so that a search can be cut short at any moment."""
 
     def __init__(self, measure: Callable[[Body], float], budget: int | None = None) -> None:
-        self._measure, self._budget = measure, budget
+        self.measure, self._budget = measure, budget
         self.known: dict[Body, float] = {}
         self.best: Body = ()
         self.best_value = float("-inf")
@@ -43,7 +43,7 @@ class Fitness:
         if (value := self.known.get(body)) is None:
             if len(self.known) == self._budget:
                 raise BudgetSpentError
-            value = self.known[body] = self._measure(body)
+            value = self.known[body] = self.measure(body)
             if value > self.best_value:
                 self.best, self.best_value = body, value
                 self.curve.append((len(self.known), value))

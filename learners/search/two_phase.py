@@ -29,11 +29,11 @@ class TwoPhase(Moving):
     """Changes count as a share of the best fitness, for a fitness that has no fixed scale."""
 
     def __call__(self, space: Space, fitness: Fitness, rng: Random) -> None:
+        starts = [[space.sample(rng) for _ in range(self.iterations)] for _ in range(self.population)]
         optima: list[Body] = []
-        for _ in range(self.population):
-            optima.append(
-                max((self._improve(optima, space, fitness, rng) for _ in range(self.iterations)), key=fitness)
-            )
+        for some in starts:
+            climbed = [self._improve(body, optima, space, fitness, rng) for body in some]
+            optima.append(max(climbed, key=fitness))
         optima.sort(key=fitness, reverse=True)
         for body in optima[: max(1, round(self.elitism * len(optima)))]:
             self._anneal(body, optima, space, fitness, rng)
@@ -44,8 +44,7 @@ class TwoPhase(Moving):
             yield temperature
             temperature *= 1 - self.temperature_reduction
 
-    def _improve(self, optima: Sequence[Body], space: Space, fitness: Fitness, rng: Random) -> Body:
-        body = space.sample(rng)
+    def _improve(self, body: Body, optima: Sequence[Body], space: Space, fitness: Fitness, rng: Random) -> Body:
         if fitness.known and rng.random() < self.build_on:
             body = space.cross(fitness.best, body, rng)[0]
         while fitness(body) < fitness(moved := self.move(body, optima or [body], space, fitness, rng)):
