@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from daemon.jobs.reading import BATCH, batched
+from daemon.jobs.reading import BATCH
+from daemon.jobs.workers import batched
 from feeds.article import Article
 from feeds.files import read_file
 from hiel.extractor import Extractor

@@ -1,6 +1,8 @@
 """What isolation adds to a query: the daemon's endpoint beside the `oxigraph` server, on the same data."""
 
 import argparse
+import json
+import lzma
 import shutil
 import socket
 import statistics
@@ -9,8 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
-from lzma import open as open_xz
+from itertools import count, islice
 from pathlib import Path
 
 import httpx
@@ -21,6 +22,7 @@ from store.queries import JSON
 from store.vocabulary import PREFIXES
 
 PROLOGUE = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in PREFIXES.items())
+SIZE = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
 ALLOWED_MS, ALLOWED_SHARE = 5, 0.25
 
 
@@ -48,6 +50,23 @@ def peer(program: str, quads: Path, folder: Path) -> Iterator[httpx.Client]:
         server.wait()
 
 
+def fill(home: Path, corpus: Path, quads: int) -> None:
+    """Ingest until the graph has that size. When the articles run out they come again, as later editions."""
+    with lzma.open(corpus) as lines:
+        records = [json.loads(line) for line in lines]
+    editions = (
+        {"text": f"{record['text']}\nEdition {edition}.", "published": record.get("published")}
+        for edition in count(1)
+        for record in records
+    )
+    file, size, done = home.with_name("news.jsonl"), 0, 0
+    while size < quads:
+        more = max(100, (quads - size) * done // size) if done else quads // 200
+        file.write_text("".join(f"{json.dumps(record)}\n" for record in islice(editions, more)))
+        factwire("ingest", file, "--home", home)
+        size, done = int(factwire("query", SIZE, "--format", "csv", "--home", home).split()[-1]), done + more
+
+
 def ask(http: httpx.Client, path: str, query: str) -> tuple[float, int]:
     """Milliseconds and rows."""
     headers = {"Content-Type": "application/sparql-query", "Accept": JSON}
@@ -62,7 +81,7 @@ def compare(ours: httpx.Client, theirs: httpx.Client, rounds: int) -> None:
     for example in EXAMPLES:
         # In turns, so that both meet the same noise. The first round warms their caches.
         turns = [(ask(ours, "/sparql", example.query), ask(theirs, "/query", example.query)) for _ in range(rounds + 1)]
-        rows = {count for turn in turns for _, count in turn}
+        rows = {found for turn in turns for _, found in turn}
         if len(rows) != 1:
             raise RuntimeError(f"the servers disagree on {example.question!r}: {sorted(rows)} rows")
         here, there = (statistics.median(turn[side][0] for turn in turns[1:]) for side in (0, 1))
@@ -73,7 +92,7 @@ def compare(ours: httpx.Client, theirs: httpx.Client, rounds: int) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--quick", action="store_true", help="300 articles instead of all")
+    parser.add_argument("--quick", action="store_true", help="50,000 quads instead of a million")
     parser.add_argument("--home", type=Path, help="a home that holds the articles already")
     parser.add_argument("--oxigraph", default="oxigraph", help="the server's program")
     options = parser.parse_args(argv)
@@ -84,13 +103,11 @@ def main(argv: Sequence[str] | None = None) -> None:
         folder = Path(temporary)
         home, quads = options.home or folder / "home", folder / "graph.nq"
         if options.home is None:
-            with open_xz(options.data / "news" / "unlabelled.jsonl.xz") as lines:
-                (folder / "news.jsonl").write_bytes(b"".join(islice(lines, 300 if options.quick else None)))
-            factwire("ingest", folder / "news.jsonl", "--home", home)
+            fill(home, options.data / "news" / "unlabelled.jsonl.xz", 50_000 if options.quick else 1_000_000)
         with Daemon(home) as daemon:
             factwire("export", quads, "--home", home)
             with peer(program, quads, folder / "peer") as theirs:
-                size = int(daemon.select("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")[0]["n"])
+                size = int(daemon.select(SIZE)[0]["n"])
                 rounds = 5 if options.quick else 15
                 print(f"{size:,} quads; the median of {rounds} requests over HTTP.\n")
                 compare(daemon.http, theirs, rounds)

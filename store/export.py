@@ -31,14 +31,14 @@ def write_table(facts: Iterable[Fact], out: BinaryIO) -> None:
     for fact in facts:
         best, target = fact.evidence[0], fact.object
         if isinstance(target, Amount):
-            described, iri = (_inert(best.object.text), f"{target.value:f}", target.currency), ""
+            described, iri = (inert(best.object.text), f"{target.value:f}", target.currency), ""
         else:
-            described, iri = (_inert(target.label), "", ""), target.iri
+            described, iri = (inert(target.label), "", ""), target.iri
         dates = (day and day.isoformat() for day in (fact.first_reported, fact.last_confirmed, fact.ended))
         row = (
-            *(_inert(fact.subject.label), fact.relation, *described, fact.measure, fact.period),
+            *(inert(fact.subject.label), fact.relation, *described, fact.measure, fact.period),
             *(fact.status, fact.confidence, fact.reports, *dates),
-            *(_inert(best.quote), _inert(best.article.url or ""), fact.subject.iri, iri, fact.iri),
+            *(inert(best.quote), inert(best.article.url or ""), fact.subject.iri, iri, fact.iri),
         )
         out.write(_line(row))
 
@@ -49,6 +49,6 @@ def _line(cells: Iterable[object]) -> bytes:
     return line.getvalue().encode()
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would take a publisher's words that start like this for a formula."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -10,7 +10,7 @@ UNKNOWN = "unknown"
 
 def _alternatives(**patterns: str) -> re.Pattern[str]:
     named = "|".join(f"(?P<{name}>{pattern})" for name, pattern in patterns.items())
-    return re.compile(rf"\b(?=\w)(?:{named})(?!\w)", re.IGNORECASE)
+    return re.compile(rf"\b(?=\w)(?:{named})(?!\w)".replace(" ", r"\s"), re.IGNORECASE)  # lines may be wrapped
 
 
 _RESULT = r"(?:profits?|loss(?:es)?|income|earnings|earned|lost|results?)"
@@ -21,16 +21,16 @@ _MEASURES = _alternatives(
     rf"|(?:operating|trading) (?:\w+ )?{_RESULT}|{_RESULT} from operations",
     pretax=rf"pre-?\s?tax (?:\w+ )?{_RESULT}|{_RESULT} before (?:income )?tax(?:es|ation)?",
     gross=r"gross (?:profit|margin)",
-    net=rf"net (?:\w+ ){{0,2}}?{_RESULT}|after-tax {_RESULT}|{_RESULT} (?:after tax|attributable)",
+    net=rf"net (?:\w+ ){{0,2}}?{_RESULT}|after-tax {_RESULT}|{_RESULT} (?:after tax|attributable)|(?:lost|earned) a net",
     total=r"revenues?|sales|turnover",
     plain=_RESULT,
 )
 _ADJUSTED = re.compile(
-    r"\b(?:adjusted|underlying|non-GAAP|pro[- ]forma|normali[sz]ed|recurring|exclud(?:ing|es)|stripping out"
+    r"\b(?:(?<!non-)adjusted|economic net|underlying|non-GAAP|pro[- ]forma|normali[sz]ed|recurring|exclud(?:ing|es)|stripping out"
     r"|headline \w+|before (?:\S+ ){0,2}(?:items|charges|exceptionals?)|cash (?:profit|earnings))\b",
     re.IGNORECASE,
 )
-_PER_SHARE = re.compile(r"\bor (?:\S+ ){1,4}(?:per|a) (?:\w+ )?(?:share|ADS|ADR)\b")
+_PER_SHARE = re.compile(r"\bor (?:\S+ ){1,4}(?:per|a) (?:\w+ )?(?:share|ADS|ADR|Deposit[ao]ry)\b")
 _AFTER = re.compile(r" (?:(?:in|of) )?(?:[\w-]+ ){0,3}?")
 _YEAR = r"(?:19|20)\d\d"
 _OF_A_YEAR = rf"(?: (?:of|in) (?:its |the )?(?:fiscal |financial )?(?:year|{_YEAR}))?"
@@ -46,7 +46,7 @@ _PERIODS = _alternatives(
     year=r"full[- ]year|annual(?:ly)?(?! (?:report|meeting))|yearly|(?:12|twelve) months|5[23] weeks|fy\s?\d*"
     rf"|(?:fiscal|financial|business) (?:year|{_YEAR})(?! (?:first|second|third|fourth))"
     rf"|year (?:to|ended|ending|through)|for (?:the|all of) (?:year(?!-)|{_YEAR})",
-    month=r"monthly|(?:for|in) the month|(?:four|five) weeks",
+    month=r"monthly|(?:for|in) the month|(?:four|five)[- ]weeks?",
     dated=rf"last year(?!['’])|(?<!from )(?<!since )(?<!\d, ){_YEAR}",
 )
 _FORECAST = r"forecasts?|(?<!than.)(?<!than- )expected|outlook|guidance|will|would|to be"

@@ -16,8 +16,8 @@ from store.database import disk_errors
 from store.vocabulary import PREFIXES
 
 _PROLOGUE = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
-_WORTH_BULK = 200_000
-"""Characters from which writing sorted files beats a transaction."""
+_WORTH_BULK = 2000
+"""Statements from which writing sorted files beats a transaction."""
 _LARGEST_BULK = 16_000_000
 """Larger loads leave fewer files to merge, and need more memory."""
 _PATIENCE = 1.0
@@ -51,12 +51,17 @@ class Graph:
 
     def change(self, steps: Iterable[tuple[str, str]]) -> None:
         """Remove and add statements, and have them on disk. Doing it twice is harmless."""
+        gone: set[str] = set()
+        new: set[str] = set()
+        for removed, added in steps:
+            gone.update(lines := removed.split("\n"))
+            new.difference_update(lines)
+            new.update(added.split("\n"))
         with self.lock, disk_errors(self._path):
-            for removed, added in steps:
-                for quad in pyoxigraph.parse(_turtle(removed), RdfFormat.TURTLE, lenient=True):
-                    self._store.remove(quad)
-                load = self._store.bulk_load if len(added) > _WORTH_BULK else self._store.load
-                load(_turtle(added), RdfFormat.TURTLE, lenient=True)
+            for quad in pyoxigraph.parse(_turtle("\n".join(gone - {""})), RdfFormat.TURTLE, lenient=True):
+                self._store.remove(quad)
+            load = self._store.bulk_load if len(new) > _WORTH_BULK else self._store.load
+            load(_turtle("\n".join(new - {""})), RdfFormat.TURTLE, lenient=True)
             self._store.flush()
             self.version = object()
 
@@ -99,6 +104,11 @@ class Snapshots:
     def follow(self, graph: Graph) -> None:
         with self._lock:
             self._graph = graph
+
+    def prepare(self) -> None:
+        """Spare the next query the wait for a checkpoint."""
+        with self._lock:
+            self._refresh()
 
     @contextmanager
     def current(self) -> Iterator[Path]:

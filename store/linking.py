@@ -11,7 +11,18 @@ from typing import NamedTuple
 
 from feeds.article import fingerprint
 from ontology.model import Instance, Ontology
-from store.names import common_words, core, has_legal_form, parse_ticker, personal, respelled, short_stems, stem, words
+from store.names import (
+    common_words,
+    core,
+    has_legal_form,
+    parse_ticker,
+    personal,
+    product_stem,
+    respelled,
+    short_stems,
+    stem,
+    words,
+)
 
 PERSON, ORGANISATION, PRODUCT, UNKNOWN = "Person", "Organisation", "Product", "Name"
 INSTITUTION = "Institution"
@@ -87,7 +98,7 @@ class Lexicon:
         if self.is_person(kind):
             return "".join(personal(name))
         if self.ontology.is_a(kind, PRODUCT):
-            return "".join(words(name.removeprefix("The ")))  # the SE of a phone is no legal form
+            return product_stem(name)
         return stem(name.removeprefix("U.S. ") if kind == INSTITUTION else name)
 
     def key(self, sighting: Sighting) -> str:

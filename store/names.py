@@ -15,7 +15,7 @@ _LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
 _TRADE_WORDS = """
     international worldwide global industry enterprise technology system solution software communication network
     electronic semiconductor pharmaceutical therapeutic laboratory aircraft airline airway motor automotive store food
-    brand resource entertainment interactive bancorp bancshare
+    brand resource entertainment interactive bancorp bancshare computer service
 """
 _TRADES = frozenset(_TRADE_WORDS.split())
 _SPELLINGS = {f"{word.removesuffix('y')}ies" if word[-2:] in ("gy", "ry") else f"{word}s": word for word in _TRADES} | {
@@ -74,6 +74,11 @@ def stem(name: str) -> str:
     return "".join(core(name))
 
 
+def product_stem(name: str) -> str:
+    """The SE of a phone is no legal form, and "Orlo TVs" are the "Orlo TV"."""
+    return "".join(words(re.sub(r"^The |(?<=[A-Z]{2})s$", "", name)))
+
+
 def respelled(name: str) -> str | None:
     """Alike for "Orlo Bros" and "Orlo Brothers", and for "Orlo Technology" and "Orlo Technologies".
 
@@ -87,7 +92,8 @@ def respelled(name: str) -> str | None:
 
 def short_stems(name: str) -> list[str]:
     """What is left as the words for a trade go from the end: "orlo" for "Orlo Aircraft Industries Inc"."""
-    kept, stems = core(name), []
+    kept = core(name)
+    stems = [kept[0]] if len(kept) == 2 and "-" in name else []  # "Orlo" for "Orlo-Pell"
     while len(kept) > 1 and _SPELLINGS.get(kept[-1], kept[-1]) in _TRADES:
         kept = core(" ".join(kept[:-1]))
         stems.append("".join(kept))

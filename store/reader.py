@@ -1,6 +1,7 @@
 """Indexed reads for the pages, the feed of facts and the status. None waits for a write."""
 
 import json
+import sqlite3
 import statistics
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -10,7 +11,7 @@ from store.archive import Archive, Page
 from store.claims import relation_named
 from store.database import ANY_OF, DAY, listing, printable, seconds
 from store.linking import Description, Lexicon
-from store.names import parse_ticker, personal, stem, words
+from store.names import parse_ticker, personal, product_stem, stem
 from store.records import (
     ACCEPTED,
     Counts,
@@ -125,11 +126,15 @@ class Reader:
         """Those with a name that contains `search`: a whole name first, then the start of one, then the commonest."""
         text = printable(search).strip().casefold()
         sql = (
-            "SELECT * FROM entities WHERE shown AND instr(search, ?)"
-            f" ORDER BY instr(search, ?) > 0 DESC, instr(search, ?) > 0 DESC, {_USES} DESC, id LIMIT ?"
+            "SELECT * FROM entities WHERE shown AND instr(search, ?1) AND (instr(search, ?2) > 0) = ?4"
+            f" ORDER BY instr(search, ?3) > 0 DESC, {_USES} DESC, id LIMIT ?5"
         )
         with self._view() as view:
-            return [view.entity(row) for row in view.rows(sql, text, f"\n{text}\n", f"\n{text}", limit)]
+            rows: list[sqlite3.Row] = []
+            for at_start in (True, False):  # one letter is inside most names, and ranking them all is slow
+                if len(rows) < limit:
+                    rows += view.rows(sql, text, f"\n{text}", f"\n{text}\n", at_start, limit - len(rows))
+            return list(map(view.entity, rows))
 
     def named(self, name: str) -> list[Entity]:
         """The entities that go by this name, ticker or id."""
@@ -138,7 +143,7 @@ class Reader:
 
     def _named(self, view: View, name: str) -> list[Entity]:
         lexicon, name = self._lexicon(), printable(name).strip()
-        keys = {name, stem(name), "".join(words(name)), "".join(personal(name)), *lexicon.by_name.get(stem(name), ())}
+        keys = {name, stem(name), product_stem(name), "".join(personal(name)), *lexicon.by_name.get(stem(name), ())}
         by_key = f"SELECT entity FROM names WHERE key IN {ANY_OF} AND shown"
         ids = [row[0] for row in view.rows(by_key, listing(keys))]
         symbol = parse_ticker(name.upper())[0]

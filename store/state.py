@@ -1,7 +1,7 @@
 """Everything that is derived from the articles: tables of entities and facts, and the graph that mirrors them.
 
-A change is one SQLite transaction, which also journals the triples to remove and add. The journal is then played to
-the graph and cleared, so a crash between the two is made good at the next start.
+A change is one SQLite transaction, which also journals the triples to remove and add. `publish` plays the journal to
+the graph and clears it, so a crash between the two is made good at the next start.
 """
 
 import json
@@ -62,6 +62,8 @@ class State:
         self.database: Database = Database(folder / _TABLES, _SCHEMA)
         self.graph = Graph(folder / "graph")
         self.lexicon = Lexicon(ontology)
+        self.unpublished = 0
+        """Characters journalled since the graph was last brought up to date."""
         if tables_from:
             with self.database.writing() as db:
                 db.execute("DELETE FROM basis WHERE key = 'ontology'")
@@ -105,7 +107,7 @@ class State:
                 removed, added = ("\n".join(filter(None, side)) for side in zip(*steps, strict=True))
                 if removed or added:
                     db.execute("INSERT INTO journal (removed, added) VALUES (?, ?)", (removed, added))
-        self.publish()
+                    self.unpublished += len(removed) + len(added)
         return evidence.newly_accepted
 
     def _take(self, db: sqlite3.Connection, read: Read, names: EntityUpdate, evidence: FactUpdate) -> Stated:
@@ -133,9 +135,10 @@ class State:
             self.graph.change((step["removed"], step["added"]) for step in steps)
             with self.database.writing() as db:
                 db.execute("DELETE FROM journal")
+        self.unpublished = 0
 
     def complete(self, decisions: Decisions) -> None:
-        """Fill the graph from the tables, in bulk. From then on each update keeps it in step."""
+        """Fill the graph from the tables, in bulk. From then on each update journals its changes."""
         ontology = self.lexicon.ontology
         with self.database.writing() as db:
             render = Renderer(db, Linker(self.lexicon, decisions.corrections))

@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -18,7 +18,7 @@ from ontology.records import Amount, Reading
 from store import export, verdicts
 from store.archive import Archive
 from store.claims import Decisions, replay
-from store.database import disk_errors
+from store.database import StorageError, disk_errors
 from store.graph import Snapshots
 from store.queries import JSON, Answer, Limits, QueryPool
 from store.reader import Reader
@@ -30,6 +30,9 @@ from store.views import View
 FORMAT = "1"
 _FORMAT_FILE, _FOLDER, _ARCHIVE = "FORMAT", "store", "articles.db"
 _ACTIVE = "store:active"
+_WATCHED_FOR = 60
+"""Seconds after a query during which each write gets the graph ready for the next."""
+_MOST_UNPUBLISHED = 12_000_000
 
 
 class StoreBusyError(InputError):
@@ -43,6 +46,7 @@ class Store:
         self._switching = threading.Lock()
         self._reextracting = threading.Lock()
         self._job: Reextraction | None = None
+        self._watched_until = 0.0
         with ExitStack() as stack:
             stack.enter_context(_claim(home))
             self.archive = Archive(self._folder / _ARCHIVE)
@@ -55,7 +59,7 @@ class Store:
             self._queries = QueryPool(self._snapshots, limits or Limits())
             stack.callback(self._queries.close)
             self.use(ontology)
-            self._state.update((), self._decisions)  # whatever a crash cut short
+            self._follow_decisions()  # and whatever a crash cut short
             self._state.declare(ontology)
             self._cleanup = stack.pop_all()
         self.read = Reader(self.archive, self._view, lambda: self._state.lexicon)
@@ -148,6 +152,11 @@ class Store:
                 if queued.article.feed and queued.article.published and any(e.accepted for e in reading.extractions)
             ]
             self.archive.finish([(queued, reading.parses) for queued, reading, _ in read.values()], delays)
+            if time.monotonic() < self._watched_until:
+                self._state.publish()
+                self._snapshots.prepare()
+            elif self._state.unpublished > _MOST_UNPUBLISHED or not self.archive.pending(1):
+                self._state.publish()  # in a backlog that nobody queries, a few large loads cost half as much
         return Written(len(read), facts, tuple(delays))
 
     @contextmanager
@@ -165,6 +174,7 @@ class Store:
                 with self._writing:
                     ontology = self.ontology
                     job.flush()
+                    new.publish()
                     self.archive.requeue(job.skipped())
                     self._switch(new)
                     self.use(ontology)
@@ -215,10 +225,19 @@ class Store:
     def _follow_decisions(self) -> None:
         self._decisions = replay(self.archive.decisions())
         self._state.update((), self._decisions)
+        self._state.publish()
+
+    def _catch_up(self) -> None:
+        if self._state.unpublished:
+            with self._writing:
+                self._state.publish()
 
     def query(
         self, sparql: str, accept: str = "*/*", default_graphs: Sequence[str] = (), named_graphs: Sequence[str] = ()
     ) -> Answer:
+        self._watched_until = time.monotonic() + _WATCHED_FOR
+        with suppress(StorageError):  # a full disk stops the writes, which report it, and not the queries
+            self._catch_up()
         return self._queries.run(sparql, accept, default_graphs, named_graphs)
 
     def select(self, sparql: str) -> list[dict[str, str]]:
@@ -230,6 +249,7 @@ class Store:
         if format not in export.FORMATS:
             raise InputError(f"cannot export as {format}: choose one of {', '.join(export.FORMATS)}")
         if format in export.RDF_FORMATS:
+            self._catch_up()
             with self._snapshots.current() as snapshot:
                 export.write_graph(snapshot, out, format)
         else:
@@ -254,6 +274,7 @@ class Store:
                 shutil.copytree(self._home, draft, ignore=left_out)
                 (draft / _FOLDER).mkdir()
                 with self._writing:
+                    self._state.publish()
                     self.archive.database.copy(draft / _FOLDER / _ARCHIVE)
                     self._state.copy(draft / _FOLDER / self._state.folder.name)
                 draft.rename(target)

@@ -22,6 +22,7 @@ def located(text):
         ("Excluding one-off items, Orlo earned $5 million, or 3 cents a share.", "adjusted"),
         ("Adjusted profit was $7 million, and net profit $5 million.", "net"),
         ("ADJUSTED MARGINS WIDEN Orlo's net profit was $5 million.", "net"),
+        ("On a non-adjusted basis the net\u00a0loss was $5 million.", "net"),
         ("Profit sagged although revenue hit $5 million.", "total"),
         ("Orlo made a profit of $5 million.", "unknown"),
     ],

@@ -4,6 +4,7 @@ import random
 import shutil
 import sqlite3
 import threading
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -103,7 +104,7 @@ class BrokenGraph:
         raise StorageError("the disk is full")
 
 
-def test_a_write_cut_short_leaves_the_articles_pending_and_is_made_good_at_the_next_start(tmp_path, world):
+def test_a_write_cut_short_is_made_good_at_the_next_start(tmp_path, world):
     with Store(tmp_path, small_ontology()) as store:
         state = store._state
         state.graph = BrokenGraph(state.graph)
@@ -111,7 +112,20 @@ def test_a_write_cut_short_leaves_the_articles_pending_and_is_made_good_at_the_n
             tell(store, *WORLD)
         state.graph = state.graph.graph
     with Store(tmp_path, small_ontology()) as store:
-        assert store.read.counts().pending == len(WORLD)
+        assert triples(store) == triples(world)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_what_is_written_during_a_backlog_is_there_for_the_first_query(tmp_path, world, restart):
+    with ExitStack() as stack:
+        store = stack.enter_context(Store(tmp_path, small_ontology()))
+        store.archive.add(story.article for story in (*WORLD, news(None, "Still waiting.")))
+        for _ in WORLD:
+            batch = store.archive.pending(1)
+            store.write(batch, read(batch, WORLD), "v1")
+        if restart:
+            stack.close()
+            store = stack.enter_context(Store(tmp_path, small_ontology()))
         assert triples(store) == triples(world)
 
 
