@@ -19,6 +19,8 @@ from ontology.lexicon import pieces
 from ontology.syntax import TAGS
 
 _CACHE_BYTES = 64_000_000
+_MANY_PAIRS = 1_000
+"""From this size on, it pays to match only once the pairs that look the same to a pattern."""
 
 
 @lru_cache(maxsize=20_000)
@@ -75,7 +77,7 @@ class Table:
         plan = _plan(clause.pattern)
         found = self._all
         if not plan.anywhere:
-            found = self._search(self.rows(clause.view), plan.elements, plan.required, EVERYWHERE)
+            found = self._search(self.rows(clause.view), plan, EVERYWHERE)
         for label in plan.labels:
             if found is not self._none:
                 fits = self.match_argument(label)
@@ -88,9 +90,8 @@ class Table:
         """Whether the element of $sub or $obj matches that argument's token, exactly."""
         if (found := self._arguments.get(label)) is None:
             self._make_room()
-            element = label.children[0]
-            found = self._search(self.rows(label.name), (element, tree.END), _required(element), "$start")
-            self._arguments[label] = found
+            plan = _plan(tree.seq(label.children[0], tree.END))
+            found = self._arguments[label] = self._search(self.rows(label.name), plan, "$start")
         return found
 
     def trace(self, clause: Clause) -> list[list[int]]:
@@ -106,22 +107,26 @@ class Table:
         if (len(self._clauses) + len(self._arguments)) * (len(self.pairs) + 500) > _CACHE_BYTES:
             self.forget()
 
-    def _search(self, rows: Rows, elements: Sequence[Node], required: "Required", start: str) -> Flags:
-        found = self._none
-        for block in rows.blocks(required):
+    def _search(self, rows: Rows, plan: "_Plan", start: str) -> Flags:
+        found = row_of = None
+        if len(self.pairs) >= _MANY_PAIRS:
+            rows, row_of = rows.distinct(plan.arguments)
+        for block in rows.blocks(plan.required):
             run, state = _Run(block), block[start]
-            for index, element in enumerate(elements):
+            for index, element in enumerate(plan.elements):
                 state = run.advance(element, state, (index,))
                 if block.joined and not state:
                     break
             else:
-                if found is self._none:
-                    found = np.zeros(len(self.pairs), bool)
+                if found is None:
+                    found = np.zeros(len(rows.line_of) + 1, bool)
                 if block.joined:  # a pair may have several words
                     found[block.pairs[block.unpack(state)]] = True
                 else:
                     found[block.pairs] = block.unpack(state)
-        return found
+        if found is None:
+            return self._none
+        return found[:-1] if row_of is None else found.take(row_of)
 
 
 Required = tuple[tuple[str, ...], ...]
@@ -131,6 +136,7 @@ Place = tuple[int, ...]
 
 class _Plan(NamedTuple):
     elements: tuple[Node, ...]
+    arguments: tuple[str, ...]
     labels: tuple[Node, ...]
     """The labels that test their argument."""
     required: Required
@@ -144,6 +150,7 @@ def _plan(pattern: Node) -> _Plan:
     elements, labels = tree.elements(pattern), tree.arguments(pattern)
     return _Plan(
         elements,
+        tuple(sorted(label.name for label in labels)),
         tuple(label for label in labels if label.children),
         _required(pattern),
         len(elements) == len(labels) == 1 or pattern == tree.ANYTHING,

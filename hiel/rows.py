@@ -129,10 +129,31 @@ class Rows:
         """Where each word is in the masks of the lines."""
         self._long = (widths > 1)[self.pairs]
         self._blocks: dict[tuple[str, ...], list[Block]] = {}
+        self._distinct: dict[tuple[str, ...], tuple[Rows, Indexes]] = {}
         self._cached = 0
 
     def take(self, pairs: Indexes) -> "Rows":
         return Rows(self.lines, self.line_of[pairs], {name: place[pairs] for name, place in self.places.items()})
+
+    def distinct(self, labels: tuple[str, ...]) -> "tuple[Rows, Indexes]":
+        """The rows that a pattern with these labels can tell apart, and which of them each pair has.
+
+        A pair that lacks one of the labels gets the number after the last.
+        """
+        if labels not in self._distinct:
+            kind_of, present = self.line_of, np.ones(len(self.line_of), bool)
+            for label in labels:
+                at, first, last = self.places[label].T
+                present &= at >= 0
+                # An argument stands either for itself or for its one list.
+                keys = (kind_of * (self.lines.lengths.max() + 1) + at + 1) * 2 + (first < last)
+                kind_of = np.unique(keys, return_inverse=True)[1]
+            pairs = np.flatnonzero(present)
+            _, firsts, numbers = np.unique(kind_of[pairs], return_index=True, return_inverse=True)
+            row_of = np.full(len(present), len(firsts))
+            row_of[pairs] = numbers
+            self._distinct[labels] = self.take(pairs[firsts]), row_of
+        return self._distinct[labels]
 
     def blocks(self, required: Sequence[tuple[str, ...]]) -> list[Block]:
         """The rows worth a look, if a line must hold one symbol out of each of these sets."""

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hiel import rows, tree
+from hiel import tree
 from hiel.matcher import Table, needs_parse
 from hiel.parser import parse_body
 from hiel.printer import print_body
@@ -22,20 +22,20 @@ def examples(count):
 
 
 def agree(rng, lengths, rules):
-    """Each pair is matched in a small table and in a large one, since the two hold their bits differently."""
-    pairs = reference.random_pairs(rng, lengths)
-    small, copies = Table(pairs, parsed=True), 1 + 4 * rows.FEW_WORDS // len(pairs)
-    # Other sentences make the symbols of these rare, so that the table narrows its search.
-    filler = [
-        reference.sentence_of([frozenset()] * 2, [(0, 0, 0), (1, 1, 1)], at * 2) for at in range(rng.choice((0, 20)))
-    ]
-    everything = Table(pairs + reference.pairs_in(filler, rng), parsed=True)
-    large = everything.take(np.array([*range(len(pairs))] * copies + [*range(len(pairs), len(everything))]))
-    for _ in range(rules):
-        body = reference.random_body(rng)
-        expected = [reference.matches(body, pair) for pair in pairs]
-        assert small.match(body).tolist() == expected, print_body(body)
-        assert large.match(body)[: len(pairs) * copies].tolist() == expected * copies, print_body(body)
+    """Large tables hold their bits differently, so the same pairs are matched again as if they were many."""
+    pairs, bodies = reference.random_pairs(rng, lengths), [reference.random_body(rng) for _ in range(rules)]
+    expected = [[reference.matches(body, pair) for pair in pairs] for body in bodies]
+    # Other sentences make the symbols of these rare, so that a large table narrows its search.
+    filler = [reference.sentence_of([frozenset()] * 2, [(0, 0, 0), (1, 1, 1)], at) for at in range(rng.choice((0, 20)))]
+    for large in (False, True):
+        with pytest.MonkeyPatch.context() as patch:
+            if large:
+                patch.setattr("hiel.rows.FEW_WORDS", rng.choice((0, 3)))
+                patch.setattr("hiel.matcher._MANY_PAIRS", rng.choice((0, 10_000)))
+            table = Table(reference.pairs_in(filler, rng) + pairs, parsed=True)
+            table = table.take(np.arange(len(table) - len(pairs), len(table)))
+            for body, matches in zip(bodies, expected, strict=True):
+                assert table.match(body).tolist() == matches, print_body(body)
 
 
 @examples(80)
