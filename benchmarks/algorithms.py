@@ -1,8 +1,8 @@
 """The four searches in both presets: quality, random search as a baseline, time, and growth with the corpus."""
 
-import argparse
 import json
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -17,7 +17,7 @@ from typing import get_args
 
 import psutil
 
-from benchmarks.harness import FACTWIRE
+from benchmarks.harness import FACTWIRE, options, print_table
 from daemon.jobs.workers import Workers, use_one_thread, workers
 from learners.corpus import as_json, read_corpora, relations_in
 from learners.examples import Annotated
@@ -45,9 +45,9 @@ class Study:
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
+    print(f"\n### {title}\n")
+    print_table(header, ([f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row] for row in rows))
+    sys.stdout.flush()
 
 
 def run_trials(study: Study, pool: Workers, trials: Iterable[Trial]) -> dict[tuple[str, str], Row]:
@@ -106,10 +106,10 @@ def against_random(study: Study, pool: Workers, learnings: Sequence[Learning]) -
     )
 
 
-def measure(corpus: Path, *options: object) -> list[int]:
+def measure(corpus: Path, *flags: object) -> list[int]:
     """Seconds on the clock, processor seconds and peak MB of `factwire learn` with all its workers."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [*FACTWIRE, "learn", corpus, "--out", f"{folder}/rules", "--home", folder, *options]
+        command = [*FACTWIRE, "learn", corpus, "--out", f"{folder}/rules", "--home", folder, *flags]
         began, peak, used = time.monotonic(), 0, {}
         process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None:
@@ -123,7 +123,7 @@ def measure(corpus: Path, *options: object) -> list[int]:
     return [round(time.monotonic() - began), round(sum(used.values())), peak >> 20]
 
 
-def scaling(news: Path, size: int, factors: Sequence[int], options: Sequence[object]) -> None:
+def scaling(news: Path, size: int, factors: Sequence[int], flags: Sequence[object]) -> None:
     """Past the labelled articles that we have, they come round again, each with one more line to make it new."""
     articles = read_corpora([news / "train.jsonl", news / "extra.jsonl"])
 
@@ -132,15 +132,13 @@ def scaling(news: Path, size: int, factors: Sequence[int], options: Sequence[obj
             some = enumerate(islice(cycle(articles), size * factor))
             lines = (json.dumps(as_json(replace(one, text=f"{one.text}\n\nStory {at}."))) for at, one in some)
             (corpus := Path(folder, "corpus.jsonl")).write_text("\n".join(lines))
-            return [size * factor, *measure(corpus, *options)]
+            return [size * factor, *measure(corpus, *flags)]
 
     table("Growth with the corpus", ["articles", "seconds", "processor seconds", "peak MB"], map(row, factors))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--quick", action="store_true", help="60 articles, one seed and short searches")
+    parser = options(__doc__)
     parser.add_argument("--part", choices=PARTS, action="append", help="repeatable; all by default")
     parser.add_argument("--algorithm", choices=ALGORITHMS, action="append")
     parser.add_argument("--relation", action="append")
@@ -175,17 +173,17 @@ def main(argv: Sequence[str] | None = None) -> None:
                 # One search a relation in the paper preset: each is thousands of evaluations.
                 first = learnings("paper", [0], max_rules=1, rejections=1)
                 against_random(study, pool, learnings("default", [0], rounds=20, folds=2) + first)
-    options = ["--jobs", args.jobs, *(f"--relation={name}" for name in relations)]
-    options += [f"--set={name}={value}" for name, value in short.items()]
+    flags = ["--jobs", args.jobs, *(f"--relation={name}" for name in relations)]
+    flags += [f"--set={name}={value}" for name, value in short.items()]
     if "command" in parts:
         choices = [(preset, name) for preset in get_args(Preset) for name in algorithms]
         table(
             f"`factwire learn` on the training articles, with {args.jobs} workers",
             ["preset", "algorithm", "seconds", "processor seconds", "peak MB"],
-            ([p, a, *measure(news / "train.jsonl", f"--preset={p}", f"--algorithm={a}", *options)] for p, a in choices),
+            ([p, a, *measure(news / "train.jsonl", f"--preset={p}", f"--algorithm={a}", *flags)] for p, a in choices),
         )
     if "scaling" in parts:
-        scaling(news, len(train), (1, 2) if args.quick else (1, 3, 10), options)
+        scaling(news, len(train), (1, 2) if args.quick else (1, 3, 10), flags)
 
 
 if __name__ == "__main__":

@@ -25,8 +25,8 @@ def plot_convergence(results: Sequence[Result], file: Path) -> None:
     """Each relation's first search: the only one in which all the algorithms face the same task."""
     searched = [result for result in results if result.curve]
     relations = sorted({result.relation for result in searched})
-    columns = min(5, len(relations)) or 1
-    rows = math.ceil(len(relations) / columns) or 1
+    rows = math.ceil(len(relations) / 5) or 1
+    columns = math.ceil(len(relations) / rows)
     figure = Figure((max(6, 2.9 * columns), 2.5 * rows + 1.2), layout="constrained")
     lines = {}
     for number, relation in enumerate(relations, 1):
@@ -48,7 +48,7 @@ def plot_convergence(results: Sequence[Result], file: Path) -> None:
 
 def plot_f1_against_time(rows: Sequence[Row], file: Path) -> None:
     figure = Figure((7.5, 4.8), layout="constrained")
-    axes = figure.add_subplot(xscale="log", ylim=(0, 1.02), xlabel="processor seconds for a relation", ylabel="test F1")
+    axes = figure.add_subplot(xscale="log", ylim=(-0.03, 1.03), xlabel="processor seconds for a relation", ylabel="test F1")
     axes.set_title("F1 against time: each relation (small) and their mean (large)")
     for row in rows:
         colour, marker = _STYLES[row.algorithm]
