@@ -124,7 +124,8 @@ def measure(records: Sequence[Record], late: Sequence[Record], stock: float, fol
 
     def row(name: str, spent: Cost, beside: str = "", reads: bool = True) -> Row:
         speed = f"{words / spent.seconds:,.0f}" if reads and count > 1 else ""
-        return name, count, f"{spent.seconds:.2f}", f"{spent.cpu:.2f}", f"{spent.megabytes:.0f}", speed, beside
+        peak = f"{spent.megabytes:.0f}" if reads else ""
+        return name, count, f"{spent.seconds:.2f}", f"{spent.cpu:.2f}", peak, speed, beside
 
     one = cost("extract", file, "--jobs", 1, "--home", home, one_core=True)
     yield row("`extract`, one core", one, f"{words / one.seconds / stock:.2f} × stock spaCy" if count > 1 else "")
