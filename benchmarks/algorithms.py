@@ -110,7 +110,7 @@ def measure(corpus: Path, *flags: object) -> list[int]:
     """Seconds on the clock, processor seconds and peak MB of `factwire learn` with all its workers."""
     with tempfile.TemporaryDirectory() as folder:
         command = [*FACTWIRE, "learn", corpus, "--out", f"{folder}/rules", "--home", folder, *flags]
-        began, peak, used = time.monotonic(), 0, {}
+        began, peak, used = time.monotonic(), 0, dict[int, float]()
         process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):

@@ -87,7 +87,7 @@ class ClauseGraph:
 
     def walk(self, ants: Sequence[Ant]) -> list[Body]:
         clauses = {(clause,): math.exp(-rank / _SPREAD) for rank, clause in enumerate(self._space.promising(()))}
-        starts = {body: worth for body, worth in clauses.items() if worth >= self._threshold}
+        starts: dict[Body, float] = {body: worth for body, worth in clauses.items() if worth >= self._threshold}
         if not self._fitness.known:  # written rules are among these
             starts |= dict.fromkeys((self._space.sample(ant.rng) for ant in ants), 1.0)
         leaders = heapq.nlargest(_LEADERS, self._fitness.known, key=self._fitness)

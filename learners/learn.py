@@ -137,6 +137,11 @@ def learn_relation(
         group, held_out = learn_weighted(found, ontology, method, rng, seeds, tracker.finished)
     else:
         group = learn_covering(found, ontology, method, rng, seeds, tracker.finished, tracker.under_way)
+    if not group.rules:  # its bias alone could make a fact of every pair
+        raise InputError(
+            f"no rule was found that tells its {found.true.sum()} true pairs from its {(~found.true).sum()} false ones. "
+            'Label more articles, among them some with "facts": []'
+        )
     return Learned(
         group=group,
         held_out=None if tracker.interrupted else held_out,

@@ -42,15 +42,17 @@ def plot_convergence(results: Sequence[Result], file: Path) -> None:
     figure.suptitle("Convergence of the first search, mean over trials")
     figure.supxlabel("rules evaluated")
     figure.supylabel("best fitness")
-    figure.legend(lines.values(), lines.keys(), loc="outside right upper", frameon=False)
+    figure.legend(list(lines.values()), list(lines), loc="outside right upper", frameon=False)
     figure.savefig(file, dpi=_DPI)
 
 
 def plot_f1_against_time(rows: Sequence[Row], file: Path) -> None:
     figure = Figure((7.5, 4.8), layout="constrained")
-    axes = figure.add_subplot(xscale="log", ylim=(-0.03, 1.03), xlabel="processor seconds for a relation", ylabel="test F1")
+    axes = figure.add_subplot(
+        xscale="log", ylim=(-0.03, 1.03), xlabel="processor seconds for a relation", ylabel="test F1"
+    )
     axes.set_title("F1 against time: each relation (small) and their mean (large)")
-    for row in rows:
+    for row in (row for row in rows if row.seconds):
         colour, marker = _STYLES[row.algorithm]
         if row.relation == MACRO:
             axes.scatter(

@@ -120,6 +120,12 @@ def test_a_relation_with_nothing_to_learn_from_costs_only_itself(corpus, ontolog
     assert [type(one) for one in heard] == [Learned, Skipped]
 
 
+def test_true_pairs_alone_give_no_group_that_would_take_every_pair_for_a_fact(corpus, ontology):
+    heard = []
+    assert not learn(corpus[::8], ["hasCEO"], ontology, Learning(rounds=3).method(), done=heard.append).groups
+    assert "8 true pairs from its 0 false ones" in heard[0].reason
+
+
 @pytest.mark.parametrize("preset", get_args(Preset))
 def test_with_no_time_left_the_first_rules_are_kept(preset, corpus, ontology):
     method = Learning(preset=preset, patience=100_000, generations=100_000 if preset == "paper" else 3).method()
