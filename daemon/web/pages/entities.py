@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import Form, Response
+from fastapi import Form, Path, Response
 
 from daemon.web.pages.base import Done, MissingError, Visit, page_router
 from daemon.web.pages.wording import inverse, relation_label, segment
@@ -17,6 +18,7 @@ router = page_router()
 _LISTED = 100
 _NEIGHBOURS = 10
 _RADII = 132, 112
+_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ def entity(visit: Visit, entity_id: str, like: str = "") -> Response:
         profile=profile,
         entity=profile.entity,
         ties=ties,
+        timeline=sorted(profile.timeline, key=lambda fact: fact.first_reported or _UNDATED, reverse=True),
         nodes=_graph(profile.entity, ties),
         watched_as=[term for term in visit.store.archive.watchlist() if profile.entity in read.named(term)],
         like=like,
@@ -63,7 +66,7 @@ def split(visit: Visit, entity_id: str, name: Annotated[str, Form()]) -> Done:
 
 
 @router.post("/decisions/{decision}/undo")
-def undo(visit: Visit, decision: int) -> Done:
+def undo(visit: Visit, decision: Annotated[int, Path(ge=1, lt=2**63)]) -> Done:
     visit.store.undo(decision)
     return Done("Undone.")
 
@@ -95,6 +98,6 @@ def _graph(centre: Entity, ties: Mapping[str, Sequence[Fact]]) -> list[Node]:
             found.setdefault(other, []).append(tie)
     nodes = []
     for place, (other, its) in enumerate(sorted(found.items(), key=lambda it: it[1])):
-        angle = 2 * math.pi * place / len(found)
+        angle = 2 * math.pi * (place + 0.5) / len(found)
         nodes.append(Node(other, tuple(its), round(_RADII[0] * math.sin(angle)), round(-_RADII[1] * math.cos(angle))))
     return nodes

@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 
 def sentence(message: str) -> str:
     """Messages are written to follow "error:". One that opens with a name in code keeps its case."""
-    opens_with_word = re.match(r"[a-z]+ ", message)
+    opens_with_word = re.match(r"[a-z]+( |$)", message)
     return message[0].upper() + message[1:] if opens_with_word else message
 
 

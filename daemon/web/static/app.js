@@ -80,8 +80,6 @@ $("#theme").addEventListener("click", () => {
   localStorage.setItem("theme", root.dataset.theme);
 });
 
-$("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
-
 const fresh = $("#fresh");
 if (fresh) {
   setInterval(async () => {
