@@ -139,7 +139,7 @@ def learn_relation(
         group = learn_covering(found, ontology, method, rng, seeds, tracker.finished, tracker.under_way)
     if not group.rules:  # its bias alone could make a fact of every pair
         raise InputError(
-            f"no rule was found that tells its {found.true.sum()} true pairs from its {(~found.true).sum()} false ones. "
+            f"no rule tells its {found.true.sum()} true pairs from its {(~found.true).sum()} false ones. "
             'Label more articles, among them some with "facts": []'
         )
     return Learned(
