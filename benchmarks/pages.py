@@ -3,6 +3,7 @@
 import argparse
 import lzma
 import re
+import shutil
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +11,7 @@ from html import unescape
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlencode
 
 import httpx
@@ -23,13 +25,13 @@ Ask = Callable[[], httpx.Response]
 
 
 def pages(http: httpx.Client) -> Iterator[tuple[str, Ask]]:
-    """Where there is a choice, the heaviest: the most mentioned entity, the largest group."""
+    """Where there is a choice, the heaviest: the fullest entity, the largest group."""
 
-    def links(address: str, pattern: str) -> list[tuple[str, ...]]:
+    def links(address: str, pattern: str) -> list[Any]:
         return re.findall(pattern, unescape(http.get(address).text), re.DOTALL)
 
-    entity = links("/entities", r'data-row="(.*?)"()')[0][0]
-    fact = max(links(entity, r'href="(/facts/\w+)"[^<]*>(\d+) report'), key=lambda it: int(it[1]))[0]
+    entity = max(links("/entities", r'data-row="(.*?)"')[:10], key=lambda address: len(http.get(address).content))
+    fact = max(links(entity, r'href="(/facts/[^"]+)"[^<]*>(\d+) report'), key=lambda it: int(it[1]))[0]
     group = max(links("/rules", r'data-row="/rules/groups/(\w+)".*?"number">(\d+)'), key=lambda it: int(it[1]))[0]
     addresses = {
         "Facts": "/",
@@ -44,7 +46,7 @@ def pages(http: httpx.Client) -> Iterator[tuple[str, Ask]]:
         "Watchlist": "/watchlist",
         "Review": "/review",
         "Articles": "/articles",
-        "Label an article": links(entity, r'data-row="(/articles/.*?)"()')[0][0],
+        "Label an article": links(entity, r'data-row="(/articles/.*?)"')[0],
         "Rules": "/rules",
         "One group": f"/rules/groups/{group}",
         "Rule editor": f"/rules/editor?relation={group}",
@@ -55,7 +57,7 @@ def pages(http: httpx.Client) -> Iterator[tuple[str, Ask]]:
     for name, address in addresses.items():
         yield name, lambda address=address: http.get(address)
 
-    text, keystrokes = links(addresses["Rule editor"], r"<textarea.*?>(.*)</textarea>()")[0][0], count(1)
+    text, keystrokes = links(addresses["Rule editor"], r"<textarea.*?>(.*)</textarea>")[0], count(1)
 
     def typed() -> dict[str, str]:
         """A rule that differs each time, as it does while someone types."""
@@ -67,7 +69,7 @@ def pages(http: httpx.Client) -> Iterator[tuple[str, Ask]]:
         return http.post("/rules/score", data=draft)
 
     def verdict() -> httpx.Response:
-        candidate = links("/review", r'name="fact" value="(\w+)"()')[0][0]
+        candidate = links("/review", r'name="fact" value="(.*?)"')[0]
         done = http.post("/review/verdict", data={"fact": candidate, "accept": "true"}).raise_for_status()
         return http.post(done.json()["undo"])
 
@@ -107,6 +109,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             with lzma.open(options.data / "news" / "unlabelled.jsonl.xz") as lines:
                 news.write_bytes(b"".join(islice(lines, 300 if options.quick else None)))
             factwire("ingest", news, "--home", home)
+        shutil.copy(options.data / "news" / "train.jsonl", home / "training")  # for the editor to score on
         measure(home, 3 if options.quick else 7)
 
 

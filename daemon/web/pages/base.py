@@ -17,7 +17,6 @@ from daemon.web.pages import wording
 from ontology.errors import InputError
 
 T = TypeVar("T")
-PER_PAGE = 40
 PageNumber = Annotated[int, Query(ge=1, le=100_000)]
 
 _templates = Environment(
@@ -51,10 +50,10 @@ class Listing(Generic[T]):
     more: bool
 
 
-def paged(fetch: Callable[[int, int], Sequence[T]], number: int) -> Listing[T]:
+def paged(fetch: Callable[[int, int], Sequence[T]], number: int, size: int = 40) -> Listing[T]:
     """`fetch` takes a limit and an offset."""
-    rows = fetch(PER_PAGE + 1, (number - 1) * PER_PAGE)
-    return Listing(rows[:PER_PAGE], number, len(rows) > PER_PAGE)
+    rows = fetch(size + 1, (number - 1) * size)
+    return Listing(rows[:size], number, len(rows) > size)
 
 
 class _Visit:

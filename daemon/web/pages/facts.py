@@ -70,7 +70,7 @@ def latest(visit: Visit, filters: Annotated[Filters, Query()]) -> Response:
 @router.get("/facts/{fact_id}")
 def fact(visit: Visit, fact_id: str, page: PageNumber = 1) -> Response:
     found = fact_called(visit, fact_id)
-    listing = paged(lambda limit, offset: found.evidence[offset : offset + limit], page)
+    listing = paged(lambda limit, offset: found.evidence[offset : offset + limit], page, size=15)
     return visit.render("fact.html", fact=found, listing=listing)
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from daemon.jobs.reading import Recipe
@@ -72,7 +72,7 @@ class _Batch:
             after = self._apply(draft)
             now = {key: found for key, found in after.items() if found.accepted}
             known = {rule.body for rule in active.rules}
-            new = tuple(replace(rule, weight=None) for rule in draft.rules if rule.body not in known)
+            new = tuple(rule._replace(weight=None) for rule in draft.rules if rule.body not in known)
             moved = {key: (shown | now)[key] for key in shown.keys() ^ now.keys()}
             shown = self._apply(Group(draft.relation, new, draft.subjects, draft.objects)) | moved
         return [
