@@ -30,8 +30,10 @@ from benchmarks.harness import (
 )
 from daemon.jobs.workers import batched
 from ontology.language import locate_model
+from ontology.records import KB
 
 QUERY = "SELECT ?company ?person { ?company kb:hasCEO ?person }"
+LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 STOCK_BATCHES = (1, 2, 4, 8, 16, 64)
 LATE_ITEMS = 7
 Row = tuple[object, ...]
@@ -118,6 +120,17 @@ def poll_to_fact(daemon: Daemon, site: Site, records: Sequence[Record]) -> Itera
         yield time.monotonic() - handed[0]
 
 
+def _add_a_rule(home: Path) -> None:
+    (home / "factwire.toml").write_text("auto_reextract = false\n")
+    (home / "mine.hiel").write_text('($sub, kb:hasSubsidiary, $obj) :- $sub "now" "controls" $obj ;')
+    factwire("rules", "add", home / "mine.hiel", "--home", home)
+
+
+def _add_a_name(home: Path) -> None:
+    (home / "ontology" / "mine.ttl").write_text(f'<{KB}Orvane> a <{KB}Company> ; <{LABEL}> "Orvane" .')
+    factwire("rules", "explain", "Orvane rose.", "--home", home)  # which compiles the ontology, once
+
+
 def measure(records: Sequence[Record], late: Sequence[Record], stock: float, folder: Path) -> Iterator[Row]:
     count, words, home = len(records), words_in(records), folder / "home"
     file = write_records(folder / "news.jsonl", records)
@@ -136,8 +149,10 @@ def measure(records: Sequence[Record], late: Sequence[Record], stock: float, fol
     ingest = cost("ingest", file, "--jobs", 1, "--home", home, meanwhile=pace.look)
     flat = f"; last thousand at {pace.last_to_first_thousand():.2f} × the first" if count > 2_500 else ""
     yield row("`ingest --jobs 1`", ingest, f"{one.seconds / ingest.seconds:.2f} × `extract`{flat}")
-    again = cost("reextract", "--jobs", 1, "--home", home)
-    yield row("`reextract --jobs 1`", again, f"{ingest.seconds / again.seconds:.2f} × `ingest`")
+    for change, make in (("one relation's rules", _add_a_rule), ("the ontology, so all rules", _add_a_name)):
+        make(home)
+        again = cost("reextract", "--jobs", 1, "--home", home)
+        yield row(f"`reextract --jobs 1`: {change}", again, f"{ingest.seconds / again.seconds:.2f} × `ingest`")
     yield row("`query`, no daemon", cost("query", QUERY, "--home", home), reads=False)
     with Site() as site:
         urls = [site.serve(f"/{n}", rss(map(item_of, some))) for n, some in enumerate(batched(records, 100))]

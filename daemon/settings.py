@@ -13,8 +13,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from daemon.home import Home
 from feeds.links import clean_link
-from learners.presets import Algorithm
-from learners.settings import Learning
+from learners.settings import Algorithm, Learning
 from ontology.errors import InputError
 from ontology.language import DEFAULT_MODEL
 from ontology.text import read_text
@@ -54,9 +53,9 @@ class FeedSettings(BaseModel):
     url: WebAddress = Field(repr=False)
     every: Duration | None = None
     fetch: bool = True
-    username: str = Field("", repr=False)
-    password: str = Field("", repr=False)
-    headers: dict[str, str] = Field({}, repr=False)
+    username: str = Field(default="", repr=False)
+    password: str = Field(default="", repr=False)
+    headers: dict[str, str] = Field(default={}, repr=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -77,15 +76,20 @@ DEFAULT_FEEDS = (
 )
 
 
+def _written(default: object, description: str) -> Any:
+    """A default as the file would spell it, which is how `init` shows it."""
+    return Field(default, description=description)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, extra="forbid", frozen=True)
 
-    poll_every: Duration = Field("5m", description="How often to poll a feed that has no `every` of its own.")
+    poll_every: Duration = _written("5m", description="How often to poll a feed that has no `every` of its own.")
     fetch: bool = Field(True, description="Fetch an item's page when the feed gives only a teaser.")
     user_agent: str = Field(
         "factwire/0.1 (feed reader)", pattern=r"^[!-~][ -~]*$", description="How we name ourselves to publishers."
     )
-    request_timeout: Duration = Field("30s", description="The deadline for a whole download, redirects included.")
+    request_timeout: Duration = _written("30s", description="The deadline for a whole download, redirects included.")
     max_download: int = Field(10_000_000, gt=0, description="The largest feed or page, in bytes once unpacked.")
     requests_per_host: int = Field(3, gt=0, description="How many requests one server gets in two seconds.")
 
@@ -97,7 +101,7 @@ class Settings(BaseSettings):
     port: int = Field(7878, ge=0, le=65_535, description="The port to listen on; 0 picks a free one.")
     public_url: WebAddress | None = Field(None, description="The address that browsers use, behind a reverse proxy.")
     public_read: bool = Field(False, description="Let anyone who can reach the port read without the token.")
-    query_timeout: Duration = Field("30s", description="The time limit of a SPARQL query.")
+    query_timeout: Duration = _written("30s", description="The time limit of a SPARQL query.")
     query_memory: int = Field(1024, ge=128, description="The memory limit of a SPARQL query, in MB.")
 
     log_level: str = Field("info", pattern="^(debug|info|warning|error)$", description="debug, info, warning or error.")
@@ -105,7 +109,7 @@ class Settings(BaseSettings):
     auto_retrain: bool = Field(True, description="Retrain on the schedule, when training/ has something new.")
     retrain_schedule: Cron = Field("@hourly", description='When: cron in local time, such as "0 3 * * *".')
     retrain_algorithms: dict[str, Algorithm] = Field({}, description='For single relations: { hasCEO = "aco" }.')
-    learning: Learning = Field({}, description='How to learn rules, such as { algorithm = "pso", population = 20 }.')
+    learning: Learning = _written({}, description='How to learn rules, such as { algorithm = "pso", population = 20 }.')
     feeds: tuple[FeedSettings, ...] = Field(DEFAULT_FEEDS, description="The feeds to poll.")
 
     @property
@@ -132,7 +136,7 @@ def load_settings(home: Home, options: Mapping[str, object] | None = None) -> Se
     environment |= dict.fromkeys(variables - Settings.model_fields.keys())
     given = {name: value for name, value in (options or {}).items() if value is not None}
     try:
-        return Settings(**(read_toml(home) | environment | given))
+        return Settings.model_validate(read_toml(home) | environment | given)
     except ValidationError as error:
         problems = []
         for problem in error.errors():

@@ -29,7 +29,9 @@ class Crawler:
         site = "{}://{}".format(*urlsplit(url))
         async with self._asking[site]:
             if site not in self._rules or self._rules[site][0] < time.monotonic():
-                self._rules[site] = (time.monotonic() + KEEP_SECONDS, await self._read_rules(site, feed))
+                found, now = await self._read_rules(site, feed), time.monotonic()
+                self._rules = {other: kept for other, kept in self._rules.items() if kept[0] >= now}
+                self._rules[site] = (now + KEEP_SECONDS, found)
         rules, agent, now = self._rules[site][1], self._fetcher.user_agent, time.monotonic()
         if not rules.can_fetch(url, agent):
             raise RefusedError("the site's robots.txt forbids it")

@@ -102,8 +102,9 @@ def extract(
 
     place, faults, done = Home.at(home), _Faults(), 0
     articles = faults.sift(read_paths(paths))
+    piped = not sys.stdout.isatty()  # or the bar would run into the results
     first = list(islice(articles, WORTH_A_POOL))
-    with workers(jobs if len(first) == WORTH_A_POOL else 1) as pool, progress("Reading") as show:
+    with workers(jobs if len(first) == WORTH_A_POOL else 1) as pool, progress("Reading", bar=piped) as show:
         work = partial(reading.extract, reading.load_recipe(place, load_settings(place).model, rules), everything)
         for batch, lines in pool.stream(work, batched(chain(first, articles), reading.BATCH)):
             for article, (line, problem) in zip(batch, lines, strict=True):
@@ -124,6 +125,9 @@ def reextract(home: HomeOption = None, jobs: JobsOption = None, cluster: Cluster
     with connect(Home.at(home)) as call:
         last = _follow("Reading", call(operations.reextract, jobs, cluster))
     typer.echo(f"{counted(last.done, 'article')} read; {counted(last.facts, 'fact')}")
+    if last.set_aside:
+        say(f"factwire: {counted(last.set_aside, 'article')} could not be read: `factwire status` says why")
+        raise typer.Exit(1)
 
 
 def retry(home: HomeOption = None) -> None:

@@ -32,18 +32,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 @contextmanager
-def progress(what: str) -> Iterator[Callable[[int, int | None], None]]:
+def progress(what: str, bar: bool = True) -> Iterator[Callable[[int, int | None], None]]:
     """Gives a function to call with (done, total). A terminal gets a bar, and a log file a line every ten seconds."""
-    if not sys.stderr.isatty():
+    if not (bar and sys.stderr.isatty()):
         yield _lines(what)
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(what, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as shown:
+        task = shown.add_task(what, total=None)
+        yield lambda done, total: shown.update(task, completed=done, total=total)
 
 
 def _lines(what: str) -> Callable[[int, int | None], None]:

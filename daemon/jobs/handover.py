@@ -59,7 +59,7 @@ def connect(home: Home) -> Iterator[Call]:
     from daemon.settings import load_settings
 
     with _holding(home, lock, lambda: load_settings(home), daemon=False) as service:
-        yield lambda work, *args, **kwargs: work(service, *args, **kwargs)
+        yield partial(_call_here, service)
 
 
 @contextmanager
@@ -208,6 +208,10 @@ def _dial(home: Home) -> Iterator[Connection]:
         answer_challenge(line, holder["key"].encode())
         deliver_challenge(line, holder["key"].encode())
         yield line
+
+
+def _call_here(service: "Service", work: Callable[..., Any], /, *args: object, **kwargs: object) -> Any:
+    return work(service, *args, **kwargs)
 
 
 def _call(line: Connection, work: Callable[..., Any], /, *args: object, **kwargs: object) -> Any:

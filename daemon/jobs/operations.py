@@ -81,26 +81,24 @@ def reextract(service: "Service", jobs: int | None = None, cluster: str | None =
     from daemon.jobs.reading import BATCH
 
     service.refresh()
-    with service.reextracting, service.store.reextraction() as new:
+    with service.reextracting, _workers_for(service, service.store.read.counts().articles, jobs, cluster) as pool:
         recipe, done = service.recipe, 0
-        with _workers_for(service, new.total, jobs, cluster) as pool:
-            for batch, readings in pool.stream(partial(_read_again, recipe), new.batches(BATCH)):
+        with service.store.reextraction() as new:
+            for batch, results in pool.stream(partial(_read_again, recipe), new.batches(BATCH)):
                 _check(service)
-                new.write(batch, readings, recipe.version)
-                done += len(batch)
+                pairs = [(queued, it) for queued, it in zip(batch, results, strict=True) if not isinstance(it, str)]
+                new.write([queued for queued, _ in pairs], [reading for _, reading in pairs], recipe.version)
+                done += len(pairs)
                 yield Progress(done, new.total)
-    yield Progress(done, done, service.store.read.counts().facts)
+        if done < new.total:  # the store has queued those that failed, to be tried again or set aside
+            yield from (Progress(done, new.total) for _ in service.queue.work_off(pool))
+    yield Progress(done, new.total, service.store.read.counts().facts, new.total - done)
 
 
-def _read_again(recipe: "Recipe", batch: Sequence["Queued"]) -> list[Reading]:
+def _read_again(recipe: "Recipe", batch: Sequence["Queued"]) -> list[Reading | str]:
     from daemon.jobs.reading import read
 
-    readings = []
-    for queued, result in zip(batch, read(recipe, [queued.source for queued in batch]), strict=True):
-        if isinstance(result, str):
-            raise InputError(f"the facts stay as they were, as {queued.article.title!r} could not be read: {result}")
-        readings.append(result)
-    return readings
+    return read(recipe, [queued.source for queued in batch])
 
 
 def retry(service: "Service") -> int:

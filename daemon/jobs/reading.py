@@ -1,5 +1,6 @@
 """Reading articles in a worker, which may be on another machine and so is sent all that it needs."""
 
+import gc
 import json
 import pickle
 import threading
@@ -24,6 +25,8 @@ BATCH = 64
 MAX_CHARACTERS = 300_000
 ARTICLES_PER_EXTRACTOR = 20_000
 """What was worked out about each word is kept, so an extractor that lived for ever would grow for ever."""
+YOUNG_OBJECTS = 200_000
+"""Between searches for cycles. A batch makes none, and at the usual 700 they take a fifth of its time."""
 
 _thread = threading.local()
 
@@ -64,11 +67,14 @@ def load_recipe(home: Home, model: str, rules: Path | None = None) -> Recipe:
 
 
 def extractor_for(recipe: Recipe) -> "Extractor":
+    from daemon.jobs.rereading import Rereader
     from hiel.extractor import Extractor
 
     key = (recipe.version, recipe.model)
     if getattr(_thread, "key", None) != key or _thread.articles > ARTICLES_PER_EXTRACTOR:
+        gc.set_threshold(YOUNG_OBJECTS)
         _thread.extractor = Extractor(recipe.ontology, recipe.ruleset, model=recipe.model)
+        _thread.rereader = Rereader(_thread.extractor, recipe.model)
         _thread.key, _thread.articles = key, 0
     extractor: Extractor = _thread.extractor
     return extractor
@@ -80,7 +86,7 @@ def warm_up(recipe: Recipe) -> None:
     extractor.parser.parse(extractor.annotator.annotate(Source("Ready.")).sentences)
 
 
-def read(recipe: Recipe, sources: Sequence[Source]) -> list[Reading | str]:
+def read(recipe: Recipe, sources: Sequence[Source], to_keep: bool = True) -> list[Reading | str]:
     """For each source its reading, or why it has none."""
     extractor = extractor_for(recipe)
     _thread.articles += len(sources)
@@ -88,18 +94,21 @@ def read(recipe: Recipe, sources: Sequence[Source]) -> list[Reading | str]:
         problem = f"it is longer than {MAX_CHARACTERS:,} characters: split it into articles"
     else:
         try:
-            return [*extractor.read(sources)]
+            return [*(_thread.rereader if to_keep else extractor).read(sources)]
         except InputError:
             raise  # such as a missing model, which is no fault of the article
         except Exception as error:  # noqa: BLE001 - whatever one article does, the others must be read
             problem = f"{type(error).__name__}: {error}"
-    return [problem] if len(sources) == 1 else [result for source in sources for result in read(recipe, [source])]
+    return (
+        [problem] if len(sources) == 1 else [result for source in sources for result in read(recipe, [source], to_keep)]
+    )
 
 
 def extract(recipe: Recipe, everything: bool, articles: Sequence[Article]) -> list[tuple[str, str]]:
     """For each article a line of JSON, and what went wrong if anything did. Written here, to spare the parent."""
     lines = []
-    for article, result in zip(articles, read(recipe, [Source(a.text, a.tags) for a in articles]), strict=True):
+    sources = [Source(article.text, article.tags) for article in articles]
+    for article, result in zip(articles, read(recipe, sources, to_keep=False), strict=True):
         found, problem = ((), result) if isinstance(result, str) else (result.extractions, "")
         record = {
             "id": article.label,

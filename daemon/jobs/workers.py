@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ontology.errors import InputError
 
@@ -130,7 +130,7 @@ class Cluster(Workers):
         except ImportError as error:
             raise InputError("--cluster needs Dask: install factwire[cluster]") from error
         try:
-            self._client: Any = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = cast(Any, Client)(address, timeout=10, set_as_default=False)  # which has no annotations
         except (OSError, ValueError) as error:
             raise InputError(f"no Dask scheduler answers at {address}: expected one such as tcp://host:8786") from error
         try:

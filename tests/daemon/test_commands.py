@@ -8,7 +8,7 @@ from pyoxigraph import RdfFormat, parse
 
 from benchmarks.harness import Reply, rss, write_records
 from daemon.demo import SAMPLE
-from daemon.jobs.reading import MAX_CHARACTERS
+from daemon.jobs import reading
 from tests.daemon.wire import CHIEFS, RULE, archive, sentence, story, with_rule
 
 ORVANE = [["Orvane Corp", "Daniel Okonjo"]]
@@ -77,11 +77,18 @@ def test_a_local_feed_causes_no_request_and_an_address_is_downloaded(cli, chiefs
 
 
 def test_an_article_that_keeps_failing_is_set_aside_where_the_status_shows_it(cli, chiefs, note, tmp_path):
-    (tmp_path / "long.txt").write_text("An endless story\n\n" + "x " * MAX_CHARACTERS)
+    (tmp_path / "long.txt").write_text("An endless story\n\n" + "x " * reading.MAX_CHARACTERS)
     assert cli("ingest", tmp_path / "long.txt", note).code == 1
     assert chiefs() == ORVANE
     assert "An endless story  it is longer than" in cli("status").out
     assert cli("retry").out == "1 article tried again; 1 still set aside\n"
+
+
+def test_an_article_that_new_rules_fail_on_does_not_hold_up_a_reextraction(cli, chiefs, note, tmp_path, monkeypatch):
+    cli("ingest", note, write_records(tmp_path / "a.jsonl", [{"text": sentence("Tarnwick") * 9}]))
+    monkeypatch.setattr(reading, "MAX_CHARACTERS", 100)
+    assert cli("reextract")[:2] == (1, "1 article read; 1 fact\n")
+    assert "1 set aside" in cli("status").out
 
 
 def test_a_missing_model_is_one_message_and_no_fault_of_the_articles(cli, home, monkeypatch):
