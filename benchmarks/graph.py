@@ -77,6 +77,7 @@ def reads(store: Store) -> dict[str, Callable[[], object]]:
         "search in entities": lambda: read.entities("a"),
         "an article with its facts": lambda: read.story(fact.evidence[0].article.id),
         "search in headlines": lambda: read.headlines("zzzz"),
+        "stored articles with a word": lambda: store.archive.latest(200, ["zzzz"]),
         "coverage of the watchlist": read.coverage,
         "counts": read.counts,
         "a verdict and its undoing": lambda: store.undo(store.judge(fact.id, accept=False)),

@@ -21,13 +21,15 @@ _MEASURES = _alternatives(
     rf"|(?:operating|trading) (?:\w+ )?{_RESULT}|{_RESULT} from operations",
     pretax=rf"pre-?\s?tax (?:\w+ )?{_RESULT}|{_RESULT} before (?:income )?tax(?:es|ation)?",
     gross=r"gross (?:profit|margin)",
-    net=rf"net (?:\w+ ){{0,2}}?{_RESULT}|after-tax {_RESULT}|{_RESULT} (?:after tax|attributable)|(?:lost|earned) a net",
+    net=rf"net (?:\w+ ){{0,2}}?{_RESULT}|after-tax {_RESULT}|{_RESULT} (?:after tax|attributable)"
+    r"|(?:lost|earned) a net",
     total=r"revenues?|sales|turnover",
     plain=_RESULT,
 )
 _ADJUSTED = re.compile(
-    r"\b(?:(?<!non-)adjusted|economic net|underlying|non-GAAP|pro[- ]forma|normali[sz]ed|recurring|exclud(?:ing|es)|stripping out"
-    r"|headline \w+|before (?:\S+ ){0,2}(?:items|charges|exceptionals?)|cash (?:profit|earnings))\b",
+    r"\b(?:(?<!non-)adjusted|economic net|underlying|non-GAAP|pro[- ]forma|normali[sz]ed|recurring"
+    r"|exclud(?:ing|es)|stripping out|headline \w+"
+    r"|before (?:\S+ ){0,2}(?:items|charges|exceptionals?)|cash (?:profit|earnings))\b",
     re.IGNORECASE,
 )
 _PER_SHARE = re.compile(r"\bor (?:\S+ ){1,4}(?:per|a) (?:\w+ )?(?:share|ADS|ADR|Deposit[ao]ry)\b")

@@ -18,7 +18,7 @@ from store.vocabulary import PREFIXES
 _PROLOGUE = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
 _WORTH_BULK = 2000
 """Statements from which writing sorted files beats a transaction."""
-_LARGEST_BULK = 16_000_000
+_LARGEST_BULK = 8_000_000
 """Larger loads leave fewer files to merge, and need more memory."""
 _PATIENCE = 1.0
 """Seconds for which a query waits for a write to end, before it makes do with the snapshot from before it."""

@@ -84,6 +84,14 @@ class Lexicon:
                     self.by_name[self.plain_key(name, instance.kind)].add(key)
                 for ticker in instance.tickers:
                     self.by_ticker[parse_ticker(ticker)[0]].add(key)
+        self._by_model: dict[str, set[str]] = defaultdict(set)
+        """Products by what follows their maker's name."""
+        for key, instance in ontology.instances.items():
+            if ontology.is_a(instance.kind, PRODUCT):
+                for maker, _, model in (name.partition(" ") for name in instance.names):
+                    makers = (ontology.instances[other].kind for other in self.by_name.get(stem(maker), ()))
+                    if model and any(ontology.is_a(kind, ORGANISATION) for kind in makers):
+                        self._by_model[product_stem(model)].add(key)
 
     def is_party(self, kind: str) -> bool:
         return kind in self._parties
@@ -102,12 +110,15 @@ class Lexicon:
         return stem(name.removeprefix("U.S. ") if kind == INSTITUTION else name)
 
     def key(self, sighting: Sighting) -> str:
-        if sighting.concept in self.by_iri:
+        is_product = self.ontology.is_a(sighting.kind, PRODUCT)
+        if sighting.concept in self.by_iri and not (is_product and has_legal_form(sighting.name)):
             return self.by_iri[sighting.concept]
         key = self.plain_key(sighting.name, sighting.kind)
         if self.is_surname(sighting.name, sighting.kind):
             return f"{key}-{sighting.partner}"
         known = self.by_name.get(key, set())
+        if not known and is_product and any(map(str.isdigit, key)):
+            known = self._by_model.get(key, set())
         if sighting.ticker and len(known) != 1:
             # Symbols are reused and exchanges share them, so the name must agree too.
             first = core(sighting.name)[0]
@@ -139,7 +150,10 @@ class Linker:
             return set()
         if self.lexicon.is_person(sighting.kind):
             name = personal(sighting.name)
-            return {f"{SHORT}{name[-1]}-{sighting.partner}"} if sighting.partner and len(name) > 1 else set()
+            surname = {f"{name[-1]}-{sighting.partner}"} if sighting.partner and len(name) > 1 else set()
+            # The stem is its key where another article takes the same words for a company.
+            mistaken = {stem(sighting.name)} - {"".join(name)} if len(name) > 1 else set()
+            return {SHORT + other for other in surname | mistaken}
         if not self.lexicon.ontology.is_a(sighting.kind, ORGANISATION):
             return {WHOLE + key}
         clues = set()

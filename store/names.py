@@ -21,7 +21,7 @@ _TRADES = frozenset(_TRADE_WORDS.split())
 _SPELLINGS = {f"{word.removesuffix('y')}ies" if word[-2:] in ("gy", "ry") else f"{word}s": word for word in _TRADES} | {
     "bros": "brothers",
     "intl": "international",
-    "mfg": "manufacturing",
+    "pharma": "pharmaceutical",
     "tech": "technology",
     "labs": "laboratory",
 }

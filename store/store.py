@@ -32,7 +32,7 @@ _FORMAT_FILE, _FOLDER, _ARCHIVE = "FORMAT", "store", "articles.db"
 _ACTIVE = "store:active"
 _WATCHED_FOR = 60
 """Seconds after a query during which each write gets the graph ready for the next."""
-_MOST_UNPUBLISHED = 12_000_000
+_MOST_UNPUBLISHED = 6_000_000
 
 
 class StoreBusyError(InputError):

@@ -38,6 +38,8 @@ def say(store, *markups):
         (["[Orlo Bros]", "[Orlo Brothers Inc]"], ["Orlo Brothers Inc"]),
         (["[Orlo Technology Ltd]", "[Orlo Technologies]"], ["Orlo Technology Ltd"]),
         (["[Western]", "[Western|=Western Sands Inc]"], ["Western", "Western Sands Inc"]),
+        (["[Ann B. Vale|p]", "[Ann B. Vale]", "[Ann Vale|p]"], ["Ann B. Vale"]),
+        (["[Z9|x]", "[Apple Z9|x]"], ["Apple Z9"]),
         (["[Dart|x]", "[Dart SE|x]"], ["Dart", "Dart SE"]),
         (["[Orlo]", "[Orlo.com]"], ["Orlo"]),
         (["[Orlo]", "[Orlo+|x]"], ["Orlo", "Orlo+"]),
