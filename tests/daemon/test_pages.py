@@ -134,7 +134,7 @@ def test_a_pasted_watchlist_puts_its_facts_first_and_shows_what_has_no_coverage(
 def test_an_entity_reads_its_facts_from_its_own_side(client, service):
     page = client.get(f"/entities/{entity(service, 'Anna Holt')}")
     assert texts(page, "//div[@class='tie']//a[@class='name']") == ["Velmora Inc"]
-    assert texts(page, "//svg[@class='graph']//text[last()]") == ["Velmora Inc"]
+    assert texts(page, "//svg[@class='graph']//text") == ["Anna Holt", "← founded by", "Velmora Inc"]
 
 
 def test_entities_are_merged_and_split_and_each_step_can_be_undone(client, service):
@@ -232,6 +232,7 @@ def test_a_query_links_only_to_the_web_and_says_what_is_wrong_with_it(client):
         ("/?page=0", 400),
         ("/rules/editor?relation=a;b", 400),
         ("/learning/versions/99", 400),
+        ("/nowhere", 404),
         ("/facts/none", 404),
         ("/entities/none", 404),
         ("/articles/none", 404),
@@ -239,7 +240,7 @@ def test_a_query_links_only_to_the_web_and_says_what_is_wrong_with_it(client):
     ],
 )
 def test_a_wrong_address_gets_a_page_with_a_way_back(client, address, status):
-    response = client.get(address)
+    response = client.get(address, headers={"Accept": "text/html"})
     assert response.status_code == status
     assert "Back to the facts" in response.text
 

@@ -158,6 +158,7 @@ def test_two_selections_label_a_new_relation_at_offsets_that_count_characters(pa
     assert line["complete"] == ["advisedBy"]
     assert line["facts"][0]["subject"]["start"] == line["text"].index("Brindle")
     expect(page.locator("#text mark")).to_contain_text(["Brindle Corp", "Laura Quennell"])
+    expect(page.get_by_label("What you checked")).to_have_value("advisedBy")
     press(page, "u")
     assert pairs(daemon, "advisedBy") == {}
 

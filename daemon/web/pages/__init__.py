@@ -7,6 +7,7 @@ from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 
 from daemon.web.pages import articles, entities, facts, feeds, learning, query, review, rules, watchlist
+from daemon.web.pages.base import not_found
 
 
 class _Revalidated(StaticFiles):
@@ -21,4 +22,5 @@ class _Revalidated(StaticFiles):
 def add_pages(app: FastAPI) -> None:
     for page in (facts, entities, watchlist, query, review, articles, rules, learning, feeds):
         app.include_router(page.router)
+    app.add_exception_handler(404, not_found)
     app.mount("/static", _Revalidated(directory=Path(__file__).parent.with_name("static")))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Annotated
 
 from fastapi import Form, Response
@@ -11,18 +10,27 @@ from fastapi import Form, Response
 from daemon.jobs import labels
 from daemon.web.pages.base import Done, MissingError, PageNumber, Visit, page_router, paged
 from daemon.web.pages.wording import counted
+from feeds.article import Article
 from learners.corpus import Fact, Span
 from ontology.errors import InputError
-from store.records import Story
+from ontology.model import Relation
+from store.claims import relation_named
+from store.records import Headline, Story
 
 router = page_router()
 
+RECENT = 8
 _FACT = re.compile(r"(\d{1,9}) (\d{1,9}) (\d{1,9}) (\d{1,9}) (.+)")
 
 
 @router.get("/articles")
 def headlines(visit: Visit, q: str = "", page: PageNumber = 1) -> Response:
-    return visit.render("articles.html", q=q, listing=paged(partial(visit.store.read.headlines, q), page))
+    def fetch(limit: int, offset: int) -> Sequence[Article | Headline]:
+        if not q.strip():
+            return visit.store.read.headlines("", limit, offset)
+        return [queued.article for queued in visit.store.archive.latest(offset + limit, [q.strip()])[offset:]]
+
+    return visit.render("articles.html", q=q, listing=paged(fetch, page))
 
 
 @router.get("/articles/{article_id}")
@@ -32,8 +40,12 @@ def article(visit: Visit, article_id: str) -> Response:
         raise MissingError("there is no such article, or it has not been read yet.")
     earlier = labels.recent(visit.service.home, labels.MAX_FACTS, article_id)
     offered = [asdict(fact) | about for fact, about in _offered(story, earlier).items()]
-    whole = next((label for label in earlier if label.kind == "article"), None)
-    return visit.render("article.html", story=story, offered=offered, label=whole)
+    recent = labels.recent(visit.service.home, RECENT)
+    own, latest = (next((label for label in some if label.kind == "article"), None) for some in (earlier, recent))
+    # Someone who teaches one relation labels article after article for it alone.
+    checked = label.labelled.complete if (label := own or latest) else ()
+    relations = being_taught(visit, [*earlier, *recent])
+    return visit.render("article.html", story=story, offered=offered, label=own, checked=checked, relations=relations)
 
 
 @router.post("/articles/{article_id}")
@@ -56,6 +68,13 @@ def undo(visit: Visit, label_id: str) -> Done:
 
 def undoing(label_id: str) -> str:
     return f"/labels/{label_id}/undo"
+
+
+def being_taught(visit: Visit, recent: Sequence[labels.Label]) -> dict[str, Relation]:
+    """The relations in force, and new ones that so far only labels name."""
+    ontology = visit.service.recipe.ontology
+    named = (name for it in recent for name in (*it.labelled.complete, *(fact.relation for fact in it.labelled.facts)))
+    return {name: relation_named(ontology, name) for name in (*ontology.relations, *named)}
 
 
 def read_fact(field: str) -> Fact:

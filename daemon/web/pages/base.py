@@ -15,6 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from daemon.jobs.service import Service
 from daemon.web.pages import wording
 from ontology.errors import InputError
+from store.store import Store
 
 T = TypeVar("T")
 PageNumber = Annotated[int, Query(ge=1, le=100_000)]
@@ -60,17 +61,18 @@ class _Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.service: Service = request.app.state.service
-        self.store = self.service.store
+        self.store: Store = self.service.store
 
     def render(self, template: str, status: int = 200, /, **values: object) -> Response:
-        page = _templates.get_template(template).render(
-            path=self.request.url.path,
-            signed_in=self.request.state.signed_in,
-            troubles=dict(self.service.troubles),
-            relations=self.service.recipe.ontology.relations,
-            varied=self.varied,
-            **values,
-        )
+        shared = {
+            "path": self.request.url.path,
+            "signed_in": self.request.state.signed_in,
+            "troubles": dict(self.service.troubles),
+            "rereading": self.service.reextracting.locked(),
+            "relations": self.service.recipe.ontology.relations,
+            "varied": self.varied,
+        }
+        page = _templates.get_template(template).render(shared | values)
         return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
     def varied(self, **changes: object) -> str:
@@ -100,6 +102,13 @@ async def _answer(handle: Callable[[Request], Awaitable[Response]], request: Req
     if request.method == "POST":
         return PlainTextResponse(wording.sentence(message), status)
     return _Visit(request).render("mistake.html", status, message=message, missing=status == 404)
+
+
+def not_found(request: Request, error: Exception) -> Response:
+    message = "there is no page at this address."
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse(wording.sentence(message), 404)
+    return _Visit(request).render("mistake.html", 404, message=message, missing=True)
 
 
 def page_router() -> APIRouter:

@@ -4,18 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated
 
 from fastapi import Form, Path, Response
 
 from daemon.web.pages.base import Done, MissingError, Visit, page_router
 from daemon.web.pages.wording import inverse, relation_label, segment
-from ontology.model import Relation
+from ontology.model import Ontology, Relation
 from store.records import Entity, Fact, Profile
 
 router = page_router()
 
-_LISTED = 100
+_LISTED = 500
 _NEIGHBOURS = 10
 _RADII = 132, 112
 _UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -31,7 +32,10 @@ class Node:
 
 @router.get("/entities")
 def search(visit: Visit, q: str = "") -> Response:
-    return visit.render("entities.html", q=q, entities=visit.store.read.entities(q, _LISTED), most=_LISTED)
+    kinds: dict[str, list[Entity]] = {}
+    for found in visit.store.read.entities(q, _LISTED):
+        kinds.setdefault(_broad(visit.store.ontology, found), []).append(found)
+    return visit.render("entities.html", q=q, kinds=dict(sorted(kinds.items(), key=lambda it: (not it[0], it[0]))))
 
 
 @router.get("/entities/{entity_id}")
@@ -47,6 +51,7 @@ def entity(visit: Visit, entity_id: str, like: str = "") -> Response:
         timeline=sorted(profile.timeline, key=lambda fact: fact.first_reported or _UNDATED, reverse=True),
         nodes=_graph(profile.entity, ties),
         watched_as=[term for term in visit.store.archive.watchlist() if profile.entity in read.named(term)],
+        broad=partial(_broad, visit.store.ontology),
         like=like,
         alike=[other for other in read.entities(like, 8) if other != profile.entity] if like.strip() else [],
     )
@@ -78,6 +83,16 @@ def _profile(visit: Visit, entity_id: str) -> Profile:
     return profile
 
 
+def _broad(ontology: Ontology, entity: Entity) -> str:
+    """Its narrowest class that some relation joins, if it has one."""
+    joined = {kind for it in ontology.relations.values() for kind in (it.domain, it.range)} - {"Name"}
+    return max(
+        sorted(joined & ontology.ancestors.get(entity.kind, set())),
+        key=lambda kind: len(ontology.ancestors[kind]),
+        default="",
+    )
+
+
 def _by_tie(profile: Profile, relations: Mapping[str, Relation]) -> dict[str, list[Fact]]:
     """Current facts under headings that read from this entity outwards: "has subsidiary", "is subsidiary of"."""
     ties: dict[str, list[Fact]] = {}
@@ -98,6 +113,6 @@ def _graph(centre: Entity, ties: Mapping[str, Sequence[Fact]]) -> list[Node]:
             found.setdefault(other, []).append(tie)
     nodes = []
     for place, (other, its) in enumerate(sorted(found.items(), key=lambda it: it[1])):
-        angle = 2 * math.pi * (place + 0.5) / len(found)
+        angle = 2 * math.pi * (place + 0.5 * (len(found) <= 4)) / len(found)
         nodes.append(Node(other, tuple(its), round(_RADII[0] * math.sin(angle)), round(-_RADII[1] * math.cos(angle))))
     return nodes

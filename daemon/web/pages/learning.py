@@ -1,7 +1,7 @@
 """Start a retraining and watch it, and the history of versions."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, get_args
 
 from fastapi import Depends, Request, Response
@@ -9,7 +9,10 @@ from starlette.datastructures import FormData
 
 from daemon.jobs import labels, rules
 from daemon.jobs.retraining import Plan
+from daemon.web.pages.articles import RECENT, being_taught
 from daemon.web.pages.base import Done, PageNumber, Visit, page_router, paged
+from hiel.groups import Group
+from hiel.printer import print_group, print_rule
 from learners.settings import Algorithm, Learning
 
 router = page_router()
@@ -34,12 +37,24 @@ class Curve:
     last: float
 
 
+@dataclass(frozen=True, slots=True)
+class Changes:
+    relation: str
+    added: list[str]
+    removed: list[str]
+    reweighted: list[tuple[float | None, str]]
+    """The earlier weight, and the rule as it is now."""
+    settings: list[str]
+    """The group's statement before and after, if it changed."""
+
+
 @router.get("/learning")
 def overview(visit: Visit, page: PageNumber = 1) -> Response:
     service = visit.service
     versions = rules.versions(service.home)
     return visit.render(
         "learning.html",
+        relations=being_taught(visit, labels.recent(service.home, RECENT)),
         usual=_learning(visit, None).algorithm,
         parameters={algorithm: _learning(visit, algorithm).parameters() for algorithm in _ALGORITHMS},
         files=len(labels.training_files(service.home)),
@@ -76,8 +91,12 @@ def stop(visit: Visit) -> Done:
 def version(visit: Visit, number: int) -> Response:
     home = visit.service.home
     found = rules.version(home, number)
-    changes = "" if found.parent is None else rules.diff(home, found.parent, number)
-    return visit.render("version.html", version=found, changes=changes.splitlines())
+    changes = []
+    if found.parent is not None:
+        old, new = (rules.load_version(home, at).rules.groups for at in (found.parent, number))
+        pairs = ((old.get(name) or Group(name), new.get(name) or Group(name)) for name in sorted(old | new))
+        changes = [_changes(before, after) for before, after in pairs if before != after]
+    return visit.render("version.html", version=found, changes=changes)
 
 
 @router.post("/learning/versions/{number}/use")
@@ -85,6 +104,22 @@ def use(visit: Visit, number: int) -> Done:
     before = rules.active_version(visit.service.home)
     rules.roll_back(visit.service, number)
     return Done(f"Version {number} is in force.", "/learning", f"/learning/versions/{before}/use")
+
+
+def _changes(before: Group, after: Group) -> Changes:
+    old, new = ({rule.body: rule for rule in group.rules} for group in (before, after))
+    settings = [print_group(replace(group, rules=())) for group in (before, after)]
+    return Changes(
+        after.relation,
+        added=[print_rule(rule) for body, rule in new.items() if body not in old],
+        removed=[print_rule(rule) for body, rule in old.items() if body not in new],
+        reweighted=[
+            (was.weight, print_rule(rule))
+            for body, rule in new.items()
+            if (was := old.get(body, rule)).weight != rule.weight
+        ],
+        settings=settings if before.rules and settings[0] != settings[1] else [],
+    )
 
 
 def _learning(visit: Visit, algorithm: str | None) -> Learning:

@@ -5,20 +5,20 @@ from typing import Annotated
 from fastapi import Form, Query, Response
 
 from daemon.jobs import labels
-from daemon.web.pages.articles import read_fact, undoing
+from daemon.web.pages.articles import RECENT, being_taught, read_fact, undoing
 from daemon.web.pages.base import Done, Visit, page_router
 from daemon.web.pages.facts import fact_called
 
 router = page_router()
 
-_NEXT, _RECENT = 5, 8
+_NEXT = 5
 
 
 @router.get("/review")
 def queue(
     visit: Visit, relation: str = "", skip: Annotated[int, Query(ge=0, le=10_000_000)] = 0, fact: str = ""
 ) -> Response:
-    read = visit.store.read
+    read, recent = visit.store.read, labels.recent(visit.service.home, RECENT)
     facts = [fact_called(visit, fact)] if fact else read.candidates(1 + _NEXT, skip, relation or None)
     return visit.render(
         "review.html",
@@ -28,7 +28,8 @@ def queue(
         skip=skip,
         chosen=bool(fact),
         counts=read.counts(),
-        recent=labels.recent(visit.service.home, _RECENT),
+        recent=recent,
+        relations=being_taught(visit, recent),
     )
 
 

@@ -52,7 +52,7 @@ def inverse(label: str) -> str:
     """The relation as its object sees it."""
     verb, _, rest = label.partition(" ")
     be = {"has": "is", "had": "was"}.get(verb)
-    return f"{be} {rest} of" if be and rest else f"who {label} it"
+    return f"{be} {rest} of" if be and rest else f"← {label}"
 
 
 def money(amount: Amount) -> str:

@@ -102,7 +102,7 @@ addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    return $("button.primary", target.closest("form:has(button.primary)") ?? $("main"))?.click();
+    return $$("button.primary").find(visible)?.click();
   }
   if (target.matches("textarea, select, input:not([type=checkbox])")) return key === "Escape" && target.blur();
   if (event.ctrlKey || event.metaKey || event.altKey) return;

@@ -42,10 +42,9 @@ form.addEventListener("change", () => {
   count();
 });
 
-$("#adding").addEventListener("submit", (event) => {
-  event.preventDefault();
+function addComposed() {
   const fact = composed();
-  if (!fact) return;
+  if (!fact) return false;
   list.prepend(add({ ...fact, ticked: true }));
   list.scrollTop = 0;
   if (![...form.complete.options].some((option) => option.value === fact.relation)) {
@@ -55,4 +54,15 @@ $("#adding").addEventListener("submit", (event) => {
   choose({});
   count();
   $("#subject").focus({ preventScroll: true });
+  return true;
+}
+
+$("#adding").addEventListener("submit", (event) => {
+  event.preventDefault();
+  addComposed();
+});
+
+// A fact that is written out but not yet added is surely meant to be saved.
+form.addEventListener("submit", (event) => {
+  if ($("#subject").value && $("#object").value && !addComposed()) event.preventDefault();
 });

@@ -20,6 +20,8 @@ export const labelOf = (name) => options.find((option) => option.dataset.name ==
 export const written = ({ subject, object, relation }) =>
   [subject.start, subject.end, object.start, object.end, relation].join(" ");
 
+const element = (tag, className, textContent) => Object.assign(document.createElement(tag), { className, textContent });
+
 /** Mark a fact's two spans, or else those being chosen, and underline the spans of the known facts. */
 export function draw(fact = chosen) {
   const spans = [["subject", fact.subject], ["object", fact.object], ...known.map((span) => ["known", span])];
@@ -27,10 +29,11 @@ export function draw(fact = chosen) {
   const cuts = new Set([0, characters.length, ...marks.flatMap(([, { start, end }]) => [start, end])]);
   const ordered = [...cuts].sort((a, b) => a - b);
   pane.replaceChildren(
-    ...ordered.slice(1).map((end, at) => {
+    ...ordered.slice(1).flatMap((end, at) => {
       const words = characters.slice(ordered[at], end).join("");
       const [className] = marks.find(([, span]) => span.start < end && end <= span.end) ?? [];
-      return className ? Object.assign(document.createElement("mark"), { className, textContent: words }) : words;
+      if (className) return element("mark", className, words);
+      return words.split(/(\s*\n\s*)/).map((part, odd) => (odd % 2 ? element("span", "break", part) : part));
     }),
   );
   for (const [role, field] of Object.entries(fields)) field.classList.toggle("next", role === next);
@@ -125,5 +128,7 @@ for (const [role, field] of Object.entries(fields)) {
   });
 }
 // A list of suggestions shows only those that fit what is in the field, so the last choice makes way.
-relation.addEventListener("click", () => (relation.value = ""));
+relation.addEventListener("pointerdown", () => {
+  if (options.some((option) => option.value === relation.value)) relation.value = "";
+});
 relation.addEventListener("focus", () => relation.select());
