@@ -123,7 +123,7 @@ def read_toml(home: Home) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(home.settings_file))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{home.settings_file} is not valid TOML: {error}. Text values need quotes.") from error
+        raise InputError(f'{home.settings_file} is not valid TOML: {error}. A setting reads name = "text".') from error
 
 
 def load_settings(home: Home, options: Mapping[str, object] | None = None) -> Settings:

@@ -20,9 +20,10 @@ ZONES = {
 
 
 def parse_date(text: str) -> datetime | None:
-    """An ISO 8601 or RFC 822 date, in UTC. None for any other form, as 01/02/2024 could be either of two days."""
+    """A date that starts with its year or names its month, in UTC. 01/02/2024 could be either of two days: None."""
     text = re.sub(r"\b[A-Z]+$", lambda zone: ZONES.get(zone[0], zone[0]), text.strip())
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+    text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text)
+    for parse in (datetime.fromisoformat, parsedate_to_datetime, lambda day: parsedate_to_datetime(f"{day} 00:00")):
         try:
             moment = parse(text)
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

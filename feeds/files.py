@@ -58,8 +58,8 @@ def read_file(path: Path) -> Iterator[Article | FeedError]:
             head = stream.peek(4096)  # type: ignore[union-attr]
             encoding = json.detect_encoding(head)
             start = head.decode(encoding, errors="replace").lstrip()
-            if _suffix(path) in JSON_SUFFIXES or re.match(r'\{\s*"', start):
-                yield from _read_lines(stream, encoding, name)
+            if _suffix(path) in JSON_SUFFIXES or re.match(r'(\[\s*)?\{\s*"', start):
+                yield from _read_lines(stream, encoding, start, name)
                 return
             data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
@@ -86,7 +86,7 @@ def _read_document(data: bytes, start: str, path: Path) -> list[Article]:
     text = decode(data)
     if text is None or start.startswith("%PDF"):
         raise FeedError("it is not text: save it as UTF-8 text, HTML, a feed or JSON Lines")
-    if not text.strip():
+    if not (text := "\n".join(line.rstrip() for line in text.replace("\xa0", " ").strip().split("\n"))):
         raise FeedError("it is empty")
     return [Article(fingerprint(text), text, _headline(text), label=None if path == STDIN else path.name)]
 
@@ -104,20 +104,29 @@ def _headline(text: str) -> str:
     return first.strip() if blank and "\n" not in first else ""
 
 
-def _read_lines(stream: IO[bytes], encoding: str, name: str) -> Iterator[Article | FeedError]:
-    lines = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-    texts: dict[str, int] = {}
-    for number, line in enumerate(iter(lambda: lines.readline(MAX_BYTES), ""), 1):
+def _records(file: IO[str], start: str) -> Iterator[tuple[str, str]]:
+    """Each with its place. A JSON array, or one object over several lines, is as good as JSON Lines."""
+    if re.match(r"\[|\{\s*\n", start):
+        if len(document := file.read(MAX_BYTES)) == MAX_BYTES:
+            raise FeedError(f"it is longer than {MAX_BYTES:,} characters: use JSON Lines, with one object a line")
+        whole = _json(document)
+        for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
+            yield f"item {number}", json.dumps(record)
+        return
+    for number, line in enumerate(iter(lambda: file.readline(MAX_BYTES), ""), 1):
         if len(line) == MAX_BYTES:
             raise FeedError(f"line {number} is longer than {MAX_BYTES:,} characters")
-        if number == 1 and (line.lstrip().startswith("[") or line.strip() == "{"):
-            raise FeedError("expected JSON Lines, with one whole object a line: `jq -c` converts to that")
-        if not line.strip():
-            continue
+        if line.strip():
+            yield f"line {number}", line
+
+
+def _read_lines(stream: IO[bytes], encoding: str, start: str, name: str) -> Iterator[Article | FeedError]:
+    texts: dict[str, int] = {}
+    for place, line in _records(io.TextIOWrapper(stream, encoding, errors="surrogateescape"), start):
         try:
-            article = _read_record(line)
+            article = _read_record(_json(line))
         except FeedError as error:
-            yield FeedError(f"{name}, line {number}: {error}")
+            yield FeedError(f"{name}, {place}: {error}")
             continue
         # Two passages of one page are two articles, not an edit.
         if texts.setdefault(article.id, hash(article.text)) != hash(article.text):
@@ -125,13 +134,16 @@ def _read_lines(stream: IO[bytes], encoding: str, name: str) -> Iterator[Article
         yield article
 
 
-def _read_record(line: str) -> Article:
+def _json(line: str) -> object:
     if not line.isascii() and SURROGATE.search(line):
         raise FeedError("it is not UTF-8: save the file as UTF-8")
     try:
-        record = json.loads(line.lstrip("\ufeff"))
+        return json.loads(line.lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise FeedError(f"it is not JSON ({getattr(error, 'msg', 'too deep or too long')})") from error
+
+
+def _read_record(record: object) -> Article:
     if not isinstance(record, dict) or not isinstance(record.get("text"), str):
         raise FeedError('expected an object with a "text" string')
     text, title, link, date = (
@@ -143,7 +155,7 @@ def _read_record(line: str) -> Article:
     label = record.get("id")
     url = clean_link(link)
     return Article(
-        id=fingerprint(story_key(url)) if url else fingerprint(text, date),
+        id=fingerprint(story_key(url)) if url else fingerprint(text, str(published)),
         text=text,
         title=title or _headline(text),
         url=url,

@@ -43,7 +43,7 @@ def test_the_file_may_be_saved_on_windows(home, encoding):
     ("text", "advice"),
     [
         ('pol_every = "5m"', "did you mean `poll_every`"),
-        ("poll_every = 5m", "need quotes"),
+        ("poll_every = 5m", "not valid TOML"),
         ('poll_every = "often"', "such as 30s"),
         ('retrain_schedule = "nightly"', "five fields"),
         ('[[feeds]]\nurl = "https://news.example/"\nport = 1', "move it above"),

@@ -8,7 +8,7 @@ from feeds.errors import FeedError
 from feeds.files import list_files, read_file
 from feeds.opml import read_opml
 
-TEXT = "Orvane’s year\n\nOrvane Systems earned £5 million.\n"
+TEXT = "Orvane’s year\n\nOrvane Systems earned £5 million."
 LINE = json.dumps({"id": 7, "text": TEXT, "published": "2024-01-31"}, ensure_ascii=False)
 
 
@@ -18,9 +18,9 @@ def read(tmp_path, name, data):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", " \r\n"])
 def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, newline):
-    [article] = read(tmp_path, "a.txt", TEXT.replace("\n", newline).encode(encoding))
+    [article] = read(tmp_path, "a.txt", f"\n{TEXT}\n".replace("\n", newline).encode(encoding))
     assert (article.text, article.title) == (TEXT, "Orvane’s year")
 
 
@@ -28,6 +28,16 @@ def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, newline):
 def test_json_lines_are_the_same_however_they_were_saved(tmp_path, encoding):
     [article] = read(tmp_path, "a.jsonl", f"\r\n{LINE}\r\n\r\n".encode(encoding))
     assert (article.label, article.text, article.published.day) == (7, TEXT, 31)
+
+
+@pytest.mark.parametrize("whole", [[json.loads(LINE)], json.loads(LINE)])
+def test_indented_json_is_as_good_as_json_lines(tmp_path, whole):
+    assert read(tmp_path, "a.json", json.dumps(whole, indent=2).encode()) == read(tmp_path, "a.jsonl", LINE.encode())
+
+
+@pytest.mark.parametrize("day", ["2024/01/31", "31 Jan 2024", "January 31, 2024", "2024-01-31T00:00:00Z"])
+def test_a_date_may_be_written_in_any_way_that_has_one_meaning(tmp_path, day):
+    assert read(tmp_path, "a.jsonl", LINE.replace("2024-01-31", day).encode()) == read(tmp_path, "a", LINE.encode())
 
 
 def test_a_compressed_file_is_read_as_what_it_holds(tmp_path):
