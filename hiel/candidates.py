@@ -1,7 +1,7 @@
 """The pairs of an article that a rule group looks at."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from hiel.views import Pair, passages
 from ontology.document import CONCEPT, MAYBE, Argument, Document, Sentence, Symbols
@@ -9,7 +9,9 @@ from ontology.document import CONCEPT, MAYBE, Argument, Document, Sentence, Symb
 RECENT = 3
 """How many of the names last given can be the subject of a sentence that does not name them."""
 
+_BATCH = 64  # articles whose relations are looked at together
 _NONE: Symbols = frozenset()
+_OBJECT_ROLES = ("TOGETHER", "NAMESAKE", "PAIRED", "CLAIMED", "INTRODUCED")
 
 
 def classes_of(kinds: Sequence[str]) -> Symbols:
@@ -24,13 +26,17 @@ def _roles(names: tuple[str, ...], *holds: bool) -> Symbols:
 
 def candidates(document: Document, subjects: Symbols, objects: Symbols, whole_article: bool = False) -> Iterator[Pair]:
     """Pairs within a sentence, and those whose subject is "the company being discussed"."""
-    adjoining = _adjoining(document)
+    adjoining, introductions = _adjoining(document), _introductions(document)
 
     def pair(subject: Argument, home: Sentence, roles: Symbols, object_: Argument, sentence: Sentence) -> Pair:
         together = home is sentence and subject.first == object_.first
         namesake = object_.mention.name.startswith(subject.mention.name.partition(" ")[0])
-        paired = any(at != object_.mention.start for at in adjoining.get((subject.entity, object_.entity), ()))
-        its = _roles(("TOGETHER", "NAMESAKE", "PAIRED"), together, namesake, paired)
+        owners = adjoining.get(object_.entity, {})
+        paired = any(at != object_.mention.start for at in owners.get(subject.entity, ()))
+        claimed = len(owners) > (subject.entity in owners)
+        first, company = introductions.get(object_.entity, (None, None))
+        introduced = company == subject.entity and first is not sentence
+        its = _roles(_OBJECT_ROLES, together, namesake, paired, claimed, introduced)
         return Pair(document, sentence, subject, object_, home, roles, its)
 
     def of_class(sentence: Sentence, kinds: Symbols) -> list[Argument]:
@@ -78,14 +84,32 @@ def _can_be_discussed(sentence: Sentence, argument: Argument, subjects: Symbols)
     return CONCEPT + argument.mention.kind in subjects or (not subjects.isdisjoint(token) and "ONCE" not in token)
 
 
-def _adjoining(document: Document) -> dict[tuple[int, int], list[int]]:
-    """Where one entity follows another directly or after a possessive: "Acme's Vireo"."""
-    found: dict[tuple[int, int], list[int]] = {}
+@lru_cache(maxsize=_BATCH)
+def _introductions(document: Document) -> dict[int, tuple[Sentence, int]]:
+    """The first sentence that names each entity along with a company, and the nearest such company."""
+    found: dict[int, tuple[Sentence, int]] = {}
+    for sentence in document.sentences:
+        companies = [argument for argument in sentence.arguments if argument.mention.kind == "Company"]
+        for argument in sentence.arguments if companies else ():
+            if argument.entity not in found:
+                others = [
+                    (abs(c.position - argument.position), c.entity) for c in companies if c.first != argument.first
+                ]
+                if others:
+                    found[argument.entity] = sentence, min(others)[1]
+    return found
+
+
+@lru_cache(maxsize=_BATCH)
+def _adjoining(document: Document) -> dict[int, dict[int, list[int]]]:
+    """For each entity, the companies that it follows directly or after a possessive ("Acme's Vireo"), and where."""
+    found: dict[int, dict[int, list[int]]] = {}
     for sentence in document.sentences:
         for first, second in zip(sentence.arguments, sentence.arguments[1:], strict=False):
             gap = second.position - first.position - 1
-            if gap == 0 or (gap <= 3 and "kb:Possessive" in sentence.symbols[first.position + 1]):
-                places = found.setdefault((first.entity, second.entity), [])
+            follows = gap == 0 or (gap <= 3 and "kb:Possessive" in sentence.symbols[first.position + 1])
+            if follows and first.mention.kind == "Company":
+                places = found.setdefault(second.entity, {}).setdefault(first.entity, [])
                 if len(places) < 2:  # one other place is all that matters
                     places.append(second.mention.start)
     return found

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from hiel import tree, views
@@ -44,6 +45,14 @@ def _beside(view: View, role: str, after: bool, between: int | str | None, *symb
     filler = (repeat(negate(test(between))),) if isinstance(between, str) else gap(between)
     parts = (_argument(role, view), *filler, *(START if s == "^" else test(s) if s else ANY for s in symbols))
     return Clause(seq(*(parts if after else reversed(parts))), view)
+
+
+def _opens(symbol: str) -> Clause:
+    return Clause(seq(START, test(symbol)))
+
+
+def _touching(role: str, after: bool, symbol: str) -> Clause:
+    return Clause(seq(label(role), test(symbol)) if after else seq(test(symbol), label(role)))
 
 
 def _joined(view: View, first: str, *middle: Node) -> Clause:
@@ -110,11 +119,31 @@ class Seeds:
                 yield from self._around("SENTENCE", role, False, line[:first][::-1], kinds[role])
                 yield from self._around("SENTENCE", role, True, line[last + 1 :], kinds[role])
         yield from ((_has, "SENTENCE", s) for token in line for s in self._terminals(token) if s.startswith(CONCEPT))
+        for role, (at, first, last) in ((SUB, subject), (OBJ, object_)):
+            if first != last:  # a member of a list also has neighbours of its own
+                for after, near in ((False, line[:at][-1:]), (True, line[at + 1 :][:1])):
+                    yield from ((_touching, role, after, symbol) for token in near for symbol in self._terminals(token))
+        yield from self._phrases(views.sentence_view(pair, self._parsed)[0], object_[0])
+        if not any(kinds[SUB] in token for token in line[: object_[1]]):
+            yield _clear_of, "SENTENCE", "^", kinds[SUB]
         if not pair.apart:
             opener, left, right = (SUB, subject, object_) if subject < object_ else (OBJ, object_, subject)
             yield from self._between("SENTENCE", opener, line[left[2] + 1 : right[1]])
         if self._parsed:
             yield from self._syntactic(pair)
+
+    def _phrases(self, line: Sequence[Symbols], at: int) -> Iterator[Recipe]:
+        """A term near the object with its neighbour: "NOUN Sales", or Sales "of"."""
+        for here in range(max(0, at - 15), min(len(line), at + 8)):
+            if "kb:Name" in line[here] or not (term := self._general(line[here])).startswith(CONCEPT):
+                continue
+            for other in (here - 1, here + 1):
+                if 0 <= other < len(line):
+                    for symbol in (self._general(line[other]), *sorted(line[other] & _POS)):
+                        if symbol:
+                            yield _has, "SENTENCE", *((symbol, term) if other < here else (term, symbol))
+            if here == 0:
+                yield _opens, term
 
     def _around(self, view: View, role: str, after: bool, outward: Sequence[Symbols], kind: str) -> Iterator[Recipe]:
         side = _beside, view, role, after
@@ -133,6 +162,8 @@ class Seeds:
                 yield from ((*side, 0, near, far) for far in self._terminals(outward[1]))
                 if len(outward) > 2:
                     yield *side, 0, near, self._general(outward[1]), self._general(outward[2])
+            for near, far in pairwise(outward[:5]):
+                yield *side, 3, self._general(near), self._general(far)
 
     def _between(self, view: View, first: str, middle: Sequence[Symbols]) -> Iterator[Recipe]:
         yield from ((_within, view, first, most) for most in (*GAPS, 20, None) if most is None or len(middle) <= most)

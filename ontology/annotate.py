@@ -9,12 +9,12 @@ from ontology.document import CONCEPT, MAYBE, Argument, Document, Sentence, Symb
 from ontology.entities import Entity, group_names
 from ontology.kinds import Typer
 from ontology.lexicon import Lexicon, pieces, shape
+from ontology.lists import mark_lists
 from ontology.model import Ontology
 from ontology.names import NameFinder, Span
 from ontology.records import Mention, Source
 from ontology.tokens import Line, Tokeniser
 
-_LIST_WORDS = frozenset((",", "and", "or", "&", "/", "as", "well", "the"))
 _HEADLINE = frozenset({"HEADLINE"})
 
 
@@ -46,9 +46,11 @@ class Annotator:
         kinds = [self._typer.kinds(entity) for entity in entities]
         companies = [e for e, (kind, _) in zip(entities, kinds, strict=True) if self.lexicon.broad(kind) == "Company"]
         main = max(companies, key=lambda entity: len(entity.places), default=None)
+        in_body = (entity for entity in companies if not entity.places[-1][0].headline)
+        lead = min(in_body, key=_first_in_body, default=None)
         names: dict[int, dict[int, _Name]] = {id(line): {} for line in lines}
         for number, (entity, (kind, possible)) in enumerate(zip(entities, kinds, strict=True)):
-            shared = self._entity_symbols(entity, kind, possible, entity is main)
+            shared = self._entity_symbols(entity, kind, possible, entity is main, entity is lead)
             offsets = [(line.spans[span.start][0], line.spans[span.end - 1][1]) for line, span in entity.places]
             written = [" ".join(source.text[start:end].split()) for start, end in offsets]
             fullest, broad = max(written, key=len), self.lexicon.broad(kind)
@@ -60,9 +62,10 @@ class Annotator:
         numbers = count(len(entities))
         return Document(source.text, [self._sentence(line, names[id(line)], numbers) for line in lines])
 
-    def _entity_symbols(self, entity: Entity, kind: str, possible: Sequence[str], main: bool) -> Symbols:
+    def _entity_symbols(self, entity: Entity, kind: str, possible: Sequence[str], main: bool, lead: bool) -> Symbols:
         roles = {
             "MAIN": main,
+            "LEAD": lead,
             "HEADLINED": entity.places[0][0].headline,
             "ONCE": len(entity.places) == 1,
             "TICKER": entity.ticker,
@@ -90,7 +93,7 @@ class Annotator:
             done = name.end
         sentence.words += [word.text for word in line.words[done:]]
         sentence.symbols += symbols[done:]
-        _mark_lists(sentence)
+        mark_lists(sentence)
         if line.headline:
             sentence.symbols = [token | _HEADLINE for token in sentence.symbols]
         return sentence
@@ -107,23 +110,9 @@ class Annotator:
         return _Name(at + 1, entity, mention, self.lexicon.classes(narrow) | {literal(text)})
 
 
+def _first_in_body(entity: Entity) -> int:
+    return next(line.spans[span.start][0] for line, span in entity.places if not line.headline)
+
+
 def _name_shape(line: Line, span: Span) -> str:
     return shape(" ".join(word.text for word in line.words[span.start : span.end]))
-
-
-def _mark_lists(sentence: Sentence) -> None:
-    """Find "A, B and C": names with only commas and a closing conjunction between them."""
-    run: list[Argument] = []
-    for argument in sentence.arguments:
-        if "kb:Name" not in sentence.symbols[argument.position]:
-            continue
-        between = [word.lower() for word in sentence.words[run[-1].position + 1 : argument.position]] if run else []
-        person = argument.mention.kind == "Person"
-        if not between or not _LIST_WORDS.issuperset(between) or person != (run[-1].mention.kind == "Person"):
-            run = [argument]
-            continue
-        run.append(argument)
-        if {"and", "or", "&", "/", "well"}.intersection(between) or (len(run) > 2 and between == [","]):
-            for member in run:
-                member.first, member.last = run[0].position, argument.position
-                sentence.symbols[member.position] |= {"LISTED"}

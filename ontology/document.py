@@ -21,6 +21,7 @@ SHAPES = ("upperInitial", "allCaps", "lowerCase", "mixedCaps")
 ROLES = {
     "HEADLINE": "a token of the headline",
     "MAIN": "the company that the article names most",
+    "LEAD": "the first company that the body names",
     "HEADLINED": "a name that the headline holds",
     "FIRST": "the first mention of a name in the article",
     "ONCE": "a name that the article gives only once",
@@ -35,6 +36,8 @@ ROLES = {
     "NAMESAKE": "an object whose name starts with the subject's",
     "TOGETHER": "an object that is in one list with the subject",
     "PAIRED": "an object that the article elsewhere writes right after the subject",
+    "CLAIMED": "an object that the article writes right after another company",
+    "INTRODUCED": "an object that was first named, in an earlier sentence, nearer the subject than any other company",
 }
 
 

@@ -41,9 +41,13 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
         entity.key = max(entity.key, key, key=len)
         entity.places.append((line, span))
         entity.incorporated |= incorporated
-        if (ticker := line.tickers.get(span.end - 1)) and (len(key) == 1 or ticker != _initials(key) or incorporated):
+        ticker = line.tickers.get(span.end - 1)
+        if ticker and (len(key) == 1 or ticker != _initials(key) or incorporated):
             entity.ticker = entity.ticker or ticker
     entities = list(by_key.values())
+    for entity in entities:
+        if entity.instance and not entity.registered and _is_ordinary_word(lexicon, entity.key, entity.instance):
+            entity.local, entity.instance = "", None
     longer: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities:
         if len(entity.key) > 1:
@@ -61,6 +65,11 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
     for entity in kept:
         entity.places.sort(key=_offset)
     return sorted(kept, key=lambda entity: _offset(entity.places[0]))
+
+
+def _is_ordinary_word(lexicon: Lexicon, key: Key, instance: Instance) -> bool:
+    """ "News" is News Corp only with its legal form."""
+    return len(key) == 1 and lexicon.word(key[0]).common and key[0] not in instance.names
 
 
 def _offset(place: tuple[Line, Span]) -> int:
@@ -97,7 +106,12 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
     for other in opened:
         product = other.instance is not None and is_a(other.instance.kind, "Product")
         rest = [lexicon.word(word) for word in other.key[size:]]
-        if not product and _comes_first(other, short) and all(word.text.isalpha() or word.text == "&" for word in rest):
+        if (
+            not product
+            and rest[0].plain != "of"
+            and _comes_first(other, short)
+            and all(word.text.isalpha() or word.text == "&" for word in rest)
+        ):
             return other
     return None
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import attrgetter
 
 from ontology.lexicon import Key, Lexicon, Word, beginnings
 from ontology.tokens import Line
@@ -15,6 +16,8 @@ _OPENERS = frozenset('"“‘:')
 _NUMERALS = frozenset(("one", "two", "three", "four", "five", "six", "several"))
 _MODEL = re.compile(r"[1-9]\d[1-9]s|\d{3}-\d{1,3}[A-Z]*s?|[1-9]-[Ss]eries")
 _LONGEST_TITLE = 7
+_AFTER_A_NAME = frozenset(("kb:Say", "kb:Unit", "kb:Possessive", '",', '".'))
+_capital = attrgetter("capital")
 
 
 @dataclass(slots=True)
@@ -30,7 +33,8 @@ class Span:
 def is_title_case(line: Line) -> bool:
     words = [word for word in line.words[1:] if word.text[0].isalpha() and not word.function]
     lower = sum(not word.capital for word in words)
-    return lower * 5 <= len(words) and (line.headline or len(words) > 3) and any(w.common for w in words)
+    fits = lower * 5 <= len(words) if line.headline else lower == 0 and len(words) > 3
+    return fits and any(word.common for word in words)
 
 
 def _is_ordinary(legal_form: Word) -> bool:
@@ -160,6 +164,8 @@ class NameFinder:
         if word.calendar:
             return word.given and not titled and following is not None and following.capital and not following.common
         if word.function:
+            if word.text == "Will" and following and following.capital and not titled:
+                return not unsure or (following.text,) not in self._lexicon.names
             return not unsure and word.plain != "i" and before is not None and before.capital and word.plain != "the"
         if word.legal and before and before.capital:
             return not titled or not _is_ordinary(word) or (before.text, word.text) in self._joined
@@ -231,7 +237,12 @@ class NameFinder:
                 return True
             if is_a(part.kind, "Place") and part.kind != "Nationality":  # "Orange UK", but "Ford U.S. sales"
                 after = words[part.end] if part.end < len(words) else word
-                return after.capital or after.function or after.title or not after.common or after.plain == "said"
+                closes = after.function or after.title or not _AFTER_A_NAME.isdisjoint(after.symbols)
+                return closes or ((after.capital or not after.common) and id(line) not in self._titled)
+            if not part.kind and not before.legal and any(w.legal for w in takewhile(_capital, words[part.end :])):
+                return True
+            if id(line) in self._titled and (before.text, word.text) not in self._joined:
+                return False
             model = any(map(str.isdigit, word.text)) or (not word.common and word.text in self._starts)
             return not (person or model or (part.kind and not is_a(part.kind, "Place") and not word.common))
         return not (person or is_a(part.kind, "Organisation"))

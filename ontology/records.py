@@ -41,6 +41,10 @@ class Mention:
     """The symbol that the article gives for it, as written: "AAPL.O", "NASDAQ:AAPL"."""
     amount: Amount | None = None
 
+    def __reduce__(self) -> tuple[type["Mention"], tuple[object, ...]]:
+        """Workers send thousands of these, and the default way for a frozen dataclass is slow."""
+        return Mention, (self.start, self.end, self.text, self.kind, self.name, self.concept, self.ticker, self.amount)
+
 
 @dataclass(frozen=True, slots=True)
 class Extraction:

@@ -74,7 +74,9 @@ class Tokeniser:
                     line.words.append(word)
                     line.spans.append((start - 1, end - 1))
                     continue
-                if len(line.words) >= MAX_SENTENCE or (not touching and _ends(line, word, broken)):
+                # Text taken from a page often loses the space between paragraphs.
+                apart = not touching or (word.capital and line.words[-1].text in ".”" and len(word.text) > 1)
+                if len(line.words) >= MAX_SENTENCE or (apart and _ends(line, word, broken)):
                     lines.append(line := Line())
             if kind != "plain" and kind != "word":  # noqa: PLR1714 - the hottest line of annotation
                 line.quantities[len(line.words)] = kind
