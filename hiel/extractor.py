@@ -104,15 +104,18 @@ def apply_rules(
     found: dict[Document, list[Extraction]] = {document: [] for document in documents}
     for name, pairs in shortlists.items():
         if pairs:
-            for document, extraction in _extract(rules.groups[name], relations[name], pairs):
+            group = rules.groups[name]
+            table = Table(pairs, parsed=any(needs_parse(rule.body) for rule in group.rules))
+            for document, extraction in extract(group, relations[name], table):
                 found[document].append(extraction)
     for extractions in found.values():
         extractions.sort(key=lambda fact: (fact.object.start, fact.subject.start, fact.relation))
     return found
 
 
-def _extract(group: Group, relation: Relation, pairs: Sequence[Pair]) -> Iterable[tuple[Document, Extraction]]:
-    table = Table(pairs, parsed=any(needs_parse(rule.body) for rule in group.rules))
+def extract(group: Group, relation: Relation, table: Table) -> Iterable[tuple[Document, Extraction]]:
+    """What a group finds among pairs that have passed its screen."""
+    pairs = table.pairs
     rules = sorted(group.rules, key=lambda rule: -abs(rule.weight) if rule.weight is not None else -np.inf)
     fired = np.array([table.match(rule.body) for rule in rules], bool).reshape(len(rules), len(pairs))
     # Added rule by rule, so that a pair's sum does not depend on how many others are in the batch.
