@@ -136,7 +136,7 @@ def _labelled(
     return Labelled(article.id, article.text, tuple(facts), frozenset(complete), tuple(rejected), (), published)
 
 
-def _as_fact(relation: str, evidence: Evidence) -> Fact:
+def as_fact(relation: str, evidence: Evidence) -> Fact:
     return Fact(relation, *(Span(at.start, at.end) for at in (evidence.subject, evidence.object)))
 
 
@@ -149,7 +149,7 @@ def _shown(service: "Service", fact_id: str, article_id: str | None) -> tuple[Ar
     article = _article(service, evidence.article.id)
     if not article.text.startswith(evidence.quote, evidence.sentence[0]):
         raise InputError(f"{article.title!r} has been edited since this sentence was read: label the article instead")
-    return article, _as_fact(fact.relation, evidence)
+    return article, as_fact(fact.relation, evidence)
 
 
 def _named(service: "Service", facts: Iterable[Fact], complete: Iterable[str] = ()) -> tuple[list[Fact], set[str]]:
@@ -209,7 +209,7 @@ def label_article(
     rejected: list[Fact] = []
     steps: list[Decide] = []
     for found in (fact for fact in story.facts if fact.relation in relations):
-        shown = [_as_fact(found.relation, e) for e in found.evidence if e.likely or e.accepted or e.verdict]
+        shown = [as_fact(found.relation, e) for e in found.evidence if e.likely or e.accepted or e.verdict]
         rejected += (fact for fact in shown if fact not in facts)
         # That this article does not state a fact says nothing against others that do.
         whole = service.store.read.fact(found.id) or found

@@ -92,7 +92,7 @@ def _offered(story: Story, earlier: Sequence[labels.Label]) -> dict[Fact, dict[s
     ticked: dict[Fact, bool] = {}
     for fact in story.facts:
         for evidence in fact.evidence:
-            found = labels._as_fact(fact.relation, evidence)
+            found = labels.as_fact(fact.relation, evidence)
             if evidence.verdict is None:
                 confidence[found] = evidence.confidence
             ticked.setdefault(found, evidence.likely and fact.verdict is not False)
