@@ -3,7 +3,6 @@
 import asyncio
 import random
 import time
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -60,7 +59,6 @@ class Poller:
         self._scheduled: set[str] = set()
         self._pages: dict[str, asyncio.Task[None]] = {}
         self._reports: set[asyncio.Task[None]] = set()
-        self._reported: Counter[str] = Counter()
         self._retries: tuple[float, ...] = PAGE_RETRIES
 
     def follow(self, scheduler: BaseScheduler) -> None:
@@ -126,9 +124,7 @@ class Poller:
         if state.failures:
             log.warning("poll failed", feed=address, error=state.error, failures=state.failures)
             return
-        facts = self._service.queue.facts_by_feed[address] - self._reported[address]
-        self._reported[address] += facts
-        log.info("polled", feed=address, articles=added, facts=facts)
+        log.info("polled", feed=address, articles=added, facts=self._service.queue.new_facts_from(address))
 
     async def fetch_pages(self) -> None:
         if not self._service.settings.fetch or len(self._pages) >= PAGES_AT_ONCE:

@@ -34,7 +34,7 @@ class Queue:
         self._work = threading.Event()
         self.articles = self.facts = 0
         """Read, and newly accepted, since this process started."""
-        self.facts_by_feed: Counter[str | None] = Counter()
+        self._facts_by_feed: Counter[str | None] = Counter()
         self.listeners: list[Callable[[Written], None]] = []
 
     def wake(self) -> None:
@@ -43,6 +43,11 @@ class Queue:
     def sleep(self, seconds: float) -> None:
         self._work.wait(seconds)
         self._work.clear()
+
+    def new_facts_from(self, feed: str) -> int:
+        """Since this was last asked."""
+        with self._lock:
+            return self._facts_by_feed.pop(feed, 0)
 
     def is_empty(self) -> bool:
         return not self._claimed and not self._store.archive.pending(1)
@@ -107,6 +112,6 @@ class Queue:
             with self._lock:
                 self.articles += written.articles
                 self.facts += written.facts
-                self.facts_by_feed[feed] += written.facts
+                self._facts_by_feed[feed] += written.facts
             for listener in self.listeners:
                 listener(written)

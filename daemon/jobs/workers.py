@@ -1,5 +1,6 @@
 """One executor interface over this process, a pool of processes and a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -129,6 +130,7 @@ class Cluster(Workers):
             from distributed import Client, KilledWorker
         except ImportError as error:
             raise InputError("--cluster needs Dask: install factwire[cluster]") from error
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs the tracebacks of what we put in words
         try:
             self._client = cast(Any, Client)(address, timeout=10, set_as_default=False)  # which has no annotations
         except (OSError, ValueError) as error:
