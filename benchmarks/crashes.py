@@ -3,6 +3,7 @@
 import os
 import random
 import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -80,17 +81,17 @@ def run(command: Sequence[object], home: Path, kill_at: Course | None = None) ->
     return None if process.returncode else course
 
 
-def disturb(command: Sequence[object], calm: Path, rough: Path, kills: int, chance: random.Random) -> int:
-    """Run it undisturbed in one home. In the other, kill it and start it again. Returns the kills that landed."""
-    course = run(command, calm)
+def disturb(attempts: Sequence[Sequence[object]], calm: Path, rough: Path, chance: random.Random) -> int:
+    """Kill each attempt in the rough home, then let the last one finish in both. Returns the kills that landed."""
+    course, landed = run(attempts[-1], calm), 0
     assert course
-    for landed in range(kills):
-        # Writing takes little of the time, so every other kill comes at a random change to the files.
-        at_a_write = Course(0, chance.randint(1, max(course.changes - 2, 1)))
-        if run(command, rough, Course(chance.uniform(0, 0.8 * course.seconds), 0) if landed % 2 else at_a_write):
-            return landed
-    run(command, rough)
-    return kills
+    for number, command in enumerate(attempts):
+        # Writing takes little of the time, so the later kills come at a random change to the files.
+        at_a_time = Course(chance.uniform(0, 0.7 * course.seconds), 0)
+        at_a_write = Course(0, chance.randint(1, max(course.changes * 3 // 4, 1)))
+        landed += not run(command, rough, at_a_time if number < len(attempts) // 2 else at_a_write)
+    run(attempts[-1], rough)
+    return landed
 
 
 def contents(home: Path) -> dict[str, list[str]]:
@@ -121,25 +122,32 @@ def _reject_a_fact(homes: Sequence[Path]) -> None:
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = options(__doc__).parse_args(argv)
-    wanted, chance, landed = 8 if arguments.quick else 50, random.Random(0), Counter[str]()
+    (wanted, tries), chance, landed = (6, 3) if arguments.quick else (50, 9), random.Random(0), Counter[str]()
     news = read_records(arguments.data / "news" / "unlabelled.jsonl.xz")
     labelled = [r for r in map(_renamed, read_records(arguments.data / "news" / "train.jsonl")) if r["facts"]]
+
+    def some() -> list[Record]:
+        return [news.pop() for _ in range(3)]
+
     with TemporaryDirectory() as scratch, Site() as site:
         folder = Path(scratch)
         homes = calm, rough = folder / "calm", folder / "rough"
         while landed.total() < wanted:
-            file = write_records(folder / "news.jsonl", [news.pop() for _ in range(15)])
-            feed = site.serve("/feed", conditional(rss(item_of(news.pop()) for _ in range(15))))
-            lesson = [labelled.pop() for _ in range(12)]
+            # Each attempt brings new articles beside those of the last, so that there is always work to cut short.
+            files = [write_records(folder / f"{len(news)}.jsonl", some()) for _ in range(tries)]
+            feeds = [site.serve(f"/{len(news)}", conditional(rss(map(item_of, some())))) for _ in range(tries)]
+            lesson = [labelled.pop() for _ in range(10)]
             for home in homes:
                 write_records(home / "training" / f"{len(labelled)}.jsonl", lesson)
-            for command in (
-                ["ingest", file],
-                ["retrain", "--relation", "isRunBy"],
-                ["reextract"],
-                ["serve", "--once", "--no-fetch", "--feed", feed],
+            polling = ["serve", "--once", "--no-fetch"]
+            for attempts in (
+                [["ingest", *files[: n + 1]] for n in range(tries)],
+                [["retrain", "--relation", "isRunBy"]] * (tries * 2 // 3),
+                [["reextract"]] * tries,
+                [[*polling, *(f"--feed={feed}" for feed in feeds[: n + 1])] for n in range(tries)],
             ):
-                landed[str(command[0])] += disturb(command, calm, rough, min(4, wanted - landed.total()), chance)
+                landed[str(attempts[0][0])] += disturb(attempts, calm, rough, chance)
+                print(dict(landed), file=sys.stderr)
             _reject_a_fact(homes)
         expected, found = contents(calm), contents(rough)
         versions = [len(list(home.glob("rules/[0-9]*"))) for home in homes]

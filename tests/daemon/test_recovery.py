@@ -12,7 +12,7 @@ def test_kills_during_polling_and_reextraction_end_in_the_facts_of_an_undisturbe
     calm, rough, chance = with_rule(tmp_path / "calm"), with_rule(tmp_path / "rough"), random.Random(0)
     feed = site.serve("/feed", conditional(rss(map(item_of, archive(150)))))
     commands = (["serve", "--once", "--no-fetch", "--feed", feed], ["reextract"])
-    assert sum(disturb(command, calm, rough, 2, chance) for command in commands)
+    assert sum(disturb([command] * 2, calm, rough, chance) for command in commands)
     assert contents(rough) == (expected := contents(calm))
     assert len(expected["facts"]) == 150
 
