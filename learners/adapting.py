@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from typing import cast
 
 import numpy as np
 
@@ -90,10 +89,12 @@ def adapt(
 ) -> Taught:
     """Add rules for what the group gets wrong, and let its weights give a little. `written` rules stay as they are."""
     work = _Adaptation(group, written, lesson, settings.max_rules, rng)
-    library = work.library(lesson.ontology, settings.library, rng)
     brief = replace(settings, rounds=min(settings.rounds, _ROUNDS))
     seen = [work.counts * (work.fold_of != fold) for fold in lesson.folds]
-    found = [boost(library, cast(Flags, work.target), its, brief, rng, work.start, watch=watch) for its in seen]
+    found = []
+    for counts in seen:
+        library = work.library(counts > 0, lesson.ontology, settings.library // 2, rng)
+        found.append(boost(library, work.target, counts, brief, rng, work.start, watch=watch))
     losses = np.array([work.losses(bodies, counts) for bodies, counts in zip(found, seen, strict=True)])
     # A fold's own labels have no say in its caution, or it would flatter the fold's score.
     by_fold = [
@@ -134,9 +135,9 @@ class _Adaptation:
         self.counts = np.where(self._labelled, 1, _REHEARSAL) / chance[rows]
         self.fold_of = np.pad(lesson.fold_of[examples.articles], (0, len(rehearsed)), constant_values=-1)[rows]
 
-    def library(self, ontology: Ontology, size: int, rng: Random) -> Library:
+    def library(self, seen: Flags, ontology: Ontology, size: int, rng: Random) -> Library:
         """Clauses that describe the true pairs, and the false ones that the group comes nearest to believing."""
-        true, false = np.flatnonzero(self._true).tolist(), np.flatnonzero(self._labelled & ~self._true)
+        true, false = np.flatnonzero(seen & self._true).tolist(), np.flatnonzero(seen & self._labelled & ~self._true)
         hardest = false[np.argsort(-self.start[false], kind="stable")][:_DESCRIBED]
         described = rng.sample(true, min(len(true), _DESCRIBED)), hardest
         groups = [[self._table.pairs[at] for at in rows] for rows in described]

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
@@ -19,7 +19,7 @@ from hiel.tree import Rule
 from learners.adapting import Lesson, adapt, start_afresh
 from learners.boosting import Boosting
 from learners.corpus import Labelled
-from learners.examples import Annotated, make_examples
+from learners.examples import Annotated, Examples, make_examples
 from learners.progress import Link, Tracker
 from learners.scoring import Counts, ScoreView, count_article
 from ontology.model import Ontology
@@ -143,7 +143,6 @@ def try_teaching(
         after |= zip(held_out, tally(group, [corpus[at] for at in held_out], ontology), strict=True)
     f1 = total(before.values()).f1
     known = [one for one in regression if name in one.article.complete]
-    false = int((~examples.true & (fold_of[examples.articles] >= 0)).sum())
     return Trial(
         relation=name,
         group=taught.group,
@@ -153,7 +152,7 @@ def try_teaching(
         after=total(after.values()),
         regression_before=total(tally(old, known, ontology)),
         regression_after=total(tally(taught.group, known, ontology)),
-        fault=_unlearnable(after.values(), false, LEAST_F1_WHEN_NEW if afresh else LEAST_F1),
+        fault=_unlearnable(after, examples, LEAST_F1_WHEN_NEW if afresh else LEAST_F1),
     )
 
 
@@ -167,19 +166,28 @@ def _gain(before: Sequence[Counts], after: Sequence[Counts], f1: float | None) -
     return right - max(f1, LEAST_F1) / 2 * (right + wrong)
 
 
-def _unlearnable(held_out: Collection[tuple[Counts, ...]], false: int, least_f1: float) -> str:
+def _unlearnable(held_out: Mapping[int, tuple[Counts, ...]], examples: Examples, least_f1: float) -> str:
     """Rules can gain on labels that mean nothing, by saying yes or no to everything."""
-    likely, accepted = total(held_out), total(held_out, 1)
+    likely, accepted = total(held_out.values()), total(held_out.values(), 1)
     if likely.gold >= _FEW and likely.f1 < least_f1:
         return f"its held-out F1 is only {likely.f1:.2f}: check the labels, or add more"
-
-    def luck(found: Counts) -> float:
-        wrong = min(found.wrong, false)
-        return float(hypergeom.sf(found.right - 1, found.gold + false, found.gold, found.right + wrong))
-
-    if min(likely.gold, false) >= _FEW and min(luck(likely), luck(accepted)) > CHANCE / 2:
+    false = [at for at in examples.articles[~examples.true].tolist() if at in held_out]
+    # Pairs can be told apart by the order of their names alone, so whole articles must be told apart too.
+    stating = [counts for counts in held_out.values() if counts[0].gold]
+    silent = [held_out[at] for at in set(false) if not held_out[at][0].gold]
+    by_article = [
+        (sum(c[view].right > 0 for c in stating), sum(c[view].wrong > 0 for c in silent)) for view in range(len(_VIEWS))
+    ]
+    by_pair = [(found.right, min(found.wrong, len(false))) for found in (likely, accepted)]
+    if _is_guessing(by_pair, likely.gold, len(false)) or _is_guessing(by_article, len(stating), len(silent)):
         return "the rules tell its true labels from its false ones no better than chance: check them, or add more"
     return ""
+
+
+def _is_guessing(picks: Sequence[tuple[int, int]], true: int, false: int) -> bool:
+    """Fisher's exact test of how many true and false things were picked, at each threshold."""
+    luck = min(float(hypergeom.sf(right - 1, true + false, true, right + wrong)) for right, wrong in picks)
+    return min(true, false) >= _FEW and luck > CHANCE / len(picks)
 
 
 def _luck(trials: Iterable[Trial]) -> float:

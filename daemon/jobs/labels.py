@@ -152,16 +152,15 @@ def _shown(service: "Service", fact_id: str, article_id: str | None) -> tuple[Ar
     return article, as_fact(fact.relation, evidence)
 
 
-def _named(service: "Service", facts: Iterable[Fact], complete: Iterable[str] = ()) -> tuple[list[Fact], set[str]]:
-    """With relations spelt as the graph has them."""
-    spelling = {name.lower(): name for name in service.store.ontology.relations}
+def _named(facts: Iterable[Fact], known: Iterable[str]) -> list[Fact]:
+    """With their relations spelt as the known ones are."""
+    spelling = {name.lower(): name for name in known}
 
     def spell(name: str) -> str:
         bare = name.strip().removeprefix("kb:")
         return spelling.setdefault(bare.lower(), bare)
 
-    named = [Fact(spell(fact.relation), fact.subject, fact.object) for fact in facts]
-    return list(dict.fromkeys(named)), {spelt(name, spelling.values()) for name in complete}
+    return list(dict.fromkeys(Fact(spell(fact.relation), fact.subject, fact.object) for fact in facts))
 
 
 def _stating(service: "Service", article: Article, fact: Fact) -> Decide:
@@ -186,13 +185,13 @@ def judge(service: "Service", fact_id: str, accept: bool, article_id: str | None
 
 def correct(service: "Service", fact_id: str, article_id: str, fact: Fact) -> str:
     article, wrong = _shown(service, fact_id, article_id)
-    [right], _ = _named(service, [fact])
+    [right] = _named([fact], service.store.ontology.relations)
     steps = [partial(service.store.judge, fact_id, False, article.id), _stating(service, article, right)]
     return _record(service, "verdict", article, _labelled(article, [right], {wrong} - {right}), steps)
 
 
 def add_fact(service: "Service", article_id: str, fact: Fact) -> str:
-    article, ([fact], _) = _article(service, article_id), _named(service, [fact])
+    article, [fact] = _article(service, article_id), _named([fact], service.store.ontology.relations)
     return _record(service, "verdict", article, _labelled(article, [fact]), [_stating(service, article, fact)])
 
 
@@ -204,8 +203,10 @@ def label_article(
         raise InputError(f"an article can have {MAX_FACTS} labelled facts, and this one has {len(facts):,}")
     if (story := service.store.read.story(article_id)) is None:
         raise InputError(f"there is no article {article_id}")
-    named = [*service.store.ontology.relations, *(fact.relation for fact in facts)] if complete is None else complete
-    facts, relations = _named(service, facts, named)
+    known = [*service.store.ontology.relations, *(fact.relation for fact in story.facts)]
+    facts = _named(facts, known)
+    known += (fact.relation for fact in facts)
+    relations = {spelt(name, known) for name in (known if complete is None else complete)}
     rejected: list[Fact] = []
     steps: list[Decide] = []
     for found in (fact for fact in story.facts if fact.relation in relations):
