@@ -46,6 +46,7 @@ def pages(http: httpx.Client) -> Iterator[tuple[str, Ask]]:
         "Watchlist": "/watchlist",
         "Review": "/review",
         "Articles": "/articles",
+        "Articles, a search that finds nothing": "/articles?q=zzzzq",
         "Label an article": links(entity, r'data-row="(/articles/.*?)"')[0],
         "Rules": "/rules",
         "One group": f"/rules/groups/{group}",
@@ -84,7 +85,7 @@ def measure(home: Path, repeats: int) -> None:
         process, counts = psutil.Process(daemon.process.pid), daemon.status()["counts"]
         daemon.http.post("/watchlist", data={"names": WATCHED}).raise_for_status()
         print(f"{counts['articles']:,} articles, {counts['facts']:,} facts, {counts['candidates']:,} candidates\n")
-        print("| page | first, ms | median, ms | CPU, ms | KB |\n| --- | ---: | ---: | ---: | ---: |")
+        print("| page | first, ms | median, ms | mean CPU, ms | KB |\n| --- | ---: | ---: | ---: | ---: |")
         for name, ask in pages(daemon.http):
             times, used = [], []
             for _ in range(1 + repeats):
@@ -94,6 +95,7 @@ def measure(home: Path, repeats: int) -> None:
                 used.append(1000 * sum(process.cpu_times()[:2]))
             cpu = (used[-1] - used[0]) / repeats
             print(f"| {name} | {times[0]:.0f} | {statistics.median(times[1:]):.0f} | {cpu:.0f} | {size / 1000:.0f} |")
+        print(f"\nThe daemon's main process then holds {process.memory_info().rss / 1e6:.0f} MB.")
 
 
 def main(argv: Sequence[str] | None = None) -> None:

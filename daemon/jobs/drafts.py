@@ -1,4 +1,4 @@
-"""Score rules that are being edited."""
+"""Score rules that are being edited. The editor asks at every pause in typing, so all that can be kept is."""
 
 import threading
 from collections.abc import Sequence
@@ -11,18 +11,30 @@ from daemon.jobs.labels import read_training, training_files
 from daemon.jobs.reading import Recipe
 from daemon.jobs.rules import edited, parse_text
 from daemon.jobs.service import stamp
+from hiel.extractor import argument_classes, extract, pairs_of, reads_article, screened
 from hiel.groups import Group
-from learners.corpus import read_corpora
-from learners.examples import Annotated
-from learners.judging import REGRESSION, tally, total
-from learners.learn import annotate_corpus
-from learners.scoring import Counts
+from hiel.matcher import Table
+from hiel.ruleset import rule_set
+from learners.corpus import Labelled, read_corpora
+from learners.examples import Annotated, annotate
+from learners.judging import REGRESSION
+from learners.scoring import Counts, count_article
+from ontology.annotate import Annotator
+from ontology.document import Document
+from ontology.records import Extraction
+from ontology.syntax import Analysis, Parser
 
 if TYPE_CHECKING:
     from daemon.jobs.service import Service
 
 MOST_ARTICLES = 100
-"""The latest that speak of the relation: the editor asks at every pause in typing."""
+"""The latest that speak of the relation."""
+
+trying = threading.Lock()
+"""Held while a draft is tried: neither spaCy nor what is kept here can be shared between threads."""
+parser_for = lru_cache(maxsize=1)(Parser)
+_parses: dict[str, Analysis] = {}
+"""Of the labelled sentences, so that a new label or version does not have them all parsed again."""
 
 
 @dataclass(frozen=True)
@@ -35,45 +47,59 @@ class DraftScore:
     regression_draft: Counts
 
 
-def score_draft(service: "Service", text: str) -> list[DraftScore]:
-    recipe = service.recipe
-    groups = edited(recipe.ruleset, parse_text(service, text))
-    with _scoring:
-        bench = _bench(service.home, recipe, tuple(stamp(*training_files(service.home))))
-        return [bench.score(group) for group in groups]
-
-
-class _Bench:
-    def __init__(self, home: Home, recipe: Recipe) -> None:
-        self._recipe = recipe
-        self._corpora = read_training(home, recipe.ontology.relations).articles, read_corpora([REGRESSION])
-        self._annotated: dict[tuple[int, int], Annotated] = {}
-        self._active: dict[str, list[Counts]] = {}
-
-    def _about(self, relation: str, which: int) -> Sequence[Annotated]:
-        corpus = self._corpora[which]
-        keys = [(which, at) for at, article in enumerate(corpus) if article.speaks_of(relation)][-MOST_ARTICLES:]
-        missing = [key for key in keys if key not in self._annotated]
-        annotated = annotate_corpus([corpus[at] for _, at in missing], self._recipe.ontology, self._recipe.model)
-        self._annotated.update(zip(missing, annotated, strict=True))
-        return [self._annotated[key] for key in keys]
-
-    def score(self, group: Group) -> DraftScore:
-        name = group.relation
-        corpora = self._about(name, 0), self._about(name, 1)
-
-        def counts(its: Group) -> list[Counts]:
-            return [total(tally(its, corpus, self._recipe.ontology)) for corpus in corpora]
-
-        if name not in self._active:
-            self._active[name] = counts(self._recipe.ruleset.groups.get(name) or Group(name))
-        active, draft = self._active[name], counts(group)
-        return DraftScore(name, len(corpora[0]), active[0], draft[0], active[1], draft[1])
-
-
-_scoring = threading.Lock()
+@lru_cache(maxsize=1)
+def annotator_for(recipe: Recipe) -> Annotator:
+    return Annotator(recipe.ontology)
 
 
 @lru_cache(maxsize=1)
-def _bench(home: Home, recipe: Recipe, files: object) -> _Bench:
-    return _Bench(home, recipe)
+def read_draft(service: "Service", recipe: Recipe, text: str) -> list[tuple[Group, Group]]:
+    """Each group that the text changes: as it is in force, and as it would be."""
+    drafts = edited(recipe.ruleset, parse_text(service, text))
+    return [(recipe.ruleset.groups.get(draft.relation) or Group(draft.relation), draft) for draft in drafts]
+
+
+def score_draft(service: "Service", text: str) -> list[DraftScore]:
+    recipe, scores = service.recipe, []
+    with trying:
+        for active, draft in read_draft(service, recipe, text):
+            own, known = _benches(service.home, recipe, draft.relation, tuple(stamp(*training_files(service.home))))
+            counts = (bench.count(group) for bench in (own, known) for group in (active, draft))
+            scores.append(DraftScore(draft.relation, len(own.corpus), *counts))
+    return scores
+
+
+class _Bench:
+    """Labelled articles, with their pairs laid out for matching."""
+
+    def __init__(self, recipe: Recipe, corpus: Sequence[Annotated]) -> None:
+        self.corpus, self._ontology = corpus, recipe.ontology
+        self._tables = lru_cache(maxsize=2)(self._lay_out)
+        self.count = lru_cache(maxsize=2)(self._count)
+
+    def _lay_out(self, subjects: tuple[str, ...], objects: tuple[str, ...], whole: bool) -> tuple[Table, Table]:
+        pairs = pairs_of((one.document for one in self.corpus), subjects, objects, whole)
+        return Table(pairs, parsed=False), Table(pairs, parsed=True)
+
+    def _count(self, group: Group) -> Counts:
+        relation = self._ontology.with_relations(rule_set([group]).relations).relations[group.relation]
+        plain, parsed = self._tables(*argument_classes(group, relation), reads_article(group.rules))
+        found: dict[Document, list[Extraction]] = {one.document: [] for one in self.corpus}
+        if len(plain) and len(passed := screened(group, plain)):
+            for document, extraction in extract(group, relation, parsed.take(passed)):
+                found[document].append(extraction)
+        symmetric = [group.relation] if relation.symmetric else []
+        counts = (count_article(one.article, found[one.document], "article", symmetric) for one in self.corpus)
+        return sum((its[group.relation] for its in counts), Counts())
+
+
+@lru_cache(maxsize=1)
+def _benches(home: Home, recipe: Recipe, relation: str, files: object) -> tuple[_Bench, _Bench]:
+    def bench(articles: Sequence[Labelled]) -> _Bench:
+        about = [article for article in articles if article.speaks_of(relation)][-MOST_ARTICLES:]
+        corpus = annotate(about, annotator_for(recipe), None)
+        sentences = (sentence for one in corpus for sentence in one.document.sentences if sentence.arguments)
+        parser_for(recipe.model).parse(sentences, _parses)
+        return _Bench(recipe, corpus)
+
+    return bench(read_training(home, recipe.ontology.relations).articles), bench(read_corpora([REGRESSION]))

@@ -173,7 +173,7 @@ def test_a_group_shows_weights_support_and_examples(client):
 
 
 def test_the_preview_shows_the_facts_that_a_draft_wins_and_loses_and_its_score(client):
-    draft = {"text": RULES.replace("+6", "+1").replace("+2.5", "+7").replace("\n", "\r\n")}
+    draft = {"text": "\ufeff" + RULES.replace("+6", "+1").replace("+2.5", "+7").replace("\n", "\r\n")}
     assert texts(client.post("/rules/matches", data=draft), "//h2")[:2] == [
         "Dorvane Inc founded by Peter Imrie lost",
         "Kastrix Inc founded by Maria Orlo new fact",
@@ -183,6 +183,16 @@ def test_the_preview_shows_the_facts_that_a_draft_wins_and_loses_and_its_score(c
     done = client.post("/articles/weak", data={"fact": fact, "complete": "foundedBy"}).json()
     assert texts(client.post("/rules/score", data=draft), "//td")[::3] == ["1 labelled article", "0.00 → 1.00"]
     client.post(done["undo"])
+
+
+def test_a_version_shows_what_it_changed_and_the_one_before_can_be_put_back(client, service):
+    before = service.recipe.version
+    done = client.post("/rules", data={"text": RULES.replace("+6", "+5").replace('"started"', '"begun"')}).json()
+    page = client.get(f"/learning/versions/{rules.active_version(service.home)}")
+    assert texts(page, "//summary") == ["1 rule added", "1 rule removed", "1 weight changed"]
+    assert service.recipe.version != before
+    client.post(done["undo"])
+    assert service.recipe.version == before
 
 
 def test_every_link_works_and_markup_is_text_on_every_page(client):

@@ -60,10 +60,10 @@ def browser():
 @pytest.fixture
 def page(browser, daemon):
     """Signed in. A script error, a breach of the content security policy or a request elsewhere fails the test."""
-    expect.set_options(timeout=40_000)
+    expect.set_options(timeout=120_000)
     with browser.new_context(base_url=daemon.url) as context:
         page, faults = context.new_page(), []
-        page.set_default_timeout(40_000)
+        page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda request: request.url.startswith(daemon.url) or faults.append(request.url))

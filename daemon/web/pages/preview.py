@@ -1,15 +1,14 @@
 """What rules that are being edited find in the stored news, a few articles at a time."""
 
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from daemon.jobs.drafts import annotator_for, parser_for, read_draft, trying
 from daemon.jobs.reading import Recipe
-from daemon.jobs.rules import edited, parse_text
 from daemon.jobs.service import Service
 from feeds.article import Article
-from hiel.extractor import Extractor, apply_rules
+from hiel.extractor import apply_rules
 from hiel.groups import Group
 from hiel.ruleset import rule_set
 from ontology.document import Sentence
@@ -43,12 +42,11 @@ class Preview:
 
 def preview(service: Service, text: str, containing: str, start: int) -> Preview:
     recipe = service.recipe
-    drafts = edited(recipe.ruleset, parse_text(service, text))
-    pairs = [(recipe.ruleset.groups.get(draft.relation) or Group(draft.relation), draft) for draft in drafts]
+    pairs = read_draft(service, recipe, text)
     end = min(start + STEP, MOST)
     articles = service.store.archive.latest(end + 1, [containing] if containing else ())
-    with _lock:
-        batch = _batch(recipe, tuple(articles[start:end]))
+    with trying:
+        batch = _batches(recipe)(tuple(articles[start:end]))
         matches = [match for active, draft in pairs for match in batch.compare(active, draft)]
     changed = any(active != draft for active, draft in pairs)
     return Preview(matches, changed, min(end, len(articles)), end < min(len(articles), MOST))
@@ -57,9 +55,9 @@ def preview(service: Service, text: str, containing: str, start: int) -> Preview
 class _Batch:
     """Articles that stay annotated while the person types."""
 
-    def __init__(self, extractor: Extractor, articles: Sequence[Queued]) -> None:
-        self._extractor, self._articles = extractor, articles
-        self._documents = [extractor.annotator.annotate(queued.source) for queued in articles]
+    def __init__(self, recipe: Recipe, articles: Sequence[Queued]) -> None:
+        self._recipe, self._articles = recipe, articles
+        self._documents = [annotator_for(recipe).annotate(queued.source) for queued in articles]
         self._parses: dict[str, Analysis] = {k: v for queued in articles for k, v in unpack(queued.parses).items()}
         self._active: dict[str, dict[Key, Extraction]] = {}
 
@@ -82,7 +80,7 @@ class _Batch:
     def _apply(self, group: Group) -> dict[Key, Extraction]:
         if not group.rules:
             return {}
-        found = apply_rules(rule_set([group]), self._extractor.ontology, self._documents, self._parse)
+        found = apply_rules(rule_set([group]), self._recipe.ontology, self._documents, self._parse)
         return {
             (at, one.object.start, one.subject.start): one
             for at, document in enumerate(self._documents)
@@ -90,17 +88,9 @@ class _Batch:
         }
 
     def _parse(self, sentences: Iterable[Sentence]) -> None:
-        self._extractor.parser.parse([one for one in sentences if one.syntax is None], self._parses)
-
-
-_lock = threading.Lock()
+        parser_for(self._recipe.model).parse([one for one in sentences if one.syntax is None], self._parses)
 
 
 @lru_cache(maxsize=1)
-def _extractor(recipe: Recipe) -> Extractor:
-    return Extractor(recipe.ontology, recipe.ruleset, recipe.model)
-
-
-@lru_cache(maxsize=MOST // STEP)
-def _batch(recipe: Recipe, articles: tuple[Queued, ...]) -> _Batch:
-    return _Batch(_extractor(recipe), articles)
+def _batches(recipe: Recipe) -> Callable[[tuple[Queued, ...]], _Batch]:
+    return lru_cache(maxsize=MOST // STEP)(partial(_Batch, recipe))

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from fastapi import Form, Response
+from pydantic import AfterValidator
 
 from daemon.jobs import rules
 from daemon.jobs.drafts import score_draft
@@ -19,7 +20,8 @@ router = page_router()
 
 _SEARCHED = 150
 """Facts, and as many candidates, among which each rule's example is sought."""
-Text = Annotated[str, Form()]
+# Text that is pasted from a file may bring its byte order mark.
+Text = Annotated[str, Form(), AfterValidator(lambda text: text.replace("\ufeff", ""))]
 
 
 @router.get("/rules")
