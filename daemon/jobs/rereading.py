@@ -56,7 +56,8 @@ class Rereader:
                 found[key] = earlier[key]
                 extractions += (self._extraction(name, row) for row in earlier[key])
         extractions.sort(key=lambda fact: (fact.object.start, fact.subject.start, fact.relation))
-        parses = pack(_kept(reading.parses) | {_FOUND: found}) if due else reading.parses
+        kept: dict[str, Any] = {**_kept(reading.parses), _FOUND: found} if due else {}
+        parses = pack(kept) or reading.parses
         return replace(reading, extractions=tuple(extractions), parses=parses)
 
     def _row(self, fact: Extraction) -> list[Any]:
