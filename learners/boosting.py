@@ -47,7 +47,7 @@ def _nodes(clause: Clause) -> int:
 
 def boost(
     library: Library,
-    true: Flags,
+    true: Flags | Numbers,
     counts: Numbers,
     settings: Boosting,
     rng: Random,
@@ -94,7 +94,7 @@ def boost(
     return list(rules)
 
 
-def _step(scores: Numbers, true: Flags, counts: Numbers, damping: float) -> float:
+def _step(scores: Numbers, true: Flags | Numbers, counts: Numbers, damping: float) -> float:
     """The best weight for a rule that matches these pairs."""
     step = 0.0
     for _ in range(4):

@@ -10,6 +10,7 @@ from learners.weighted import HeldOut
 
 PRECISION = 0.9
 _ENOUGH = 30
+_MOST_SPARE = 0.03
 
 
 def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> list[Group]:
@@ -22,7 +23,9 @@ def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> lis
     order = np.argsort(-confidence, kind="stable")
     right, found = np.cumsum(true[order]), np.cumsum(counts[order])
     likely = confidence[order][np.argmax(right / (found + sum(one.facts for one in held_out)))]
-    precise = np.flatnonzero((right / found >= PRECISION) & (found >= 10))
+    # One standard error to spare, since the last threshold that reaches a precision here falls short of it on new articles.
+    error = np.minimum(np.sqrt(PRECISION * (1 - PRECISION) / found), _MOST_SPARE)
+    precise = np.flatnonzero((right / found >= PRECISION + error) & (found >= 10))
     accept = confidence[order][precise[-1]] if len(precise) else 0.99
     likely, accept = round(float(likely), 3), round(float(max(accept, likely, 0.5)), 3)
     return [replace(group, likely=likely, accept=accept, review=min(group.review, likely)) for group in groups]

@@ -1,6 +1,6 @@
 """The default preset: learn one weighted rule group, with held-out scores from which to calibrate it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -11,6 +11,7 @@ from hiel.groups import Group
 from hiel.matcher import Table, needs_parse
 from hiel.rows import Flags, Indexes
 from hiel.tree import Body, Rule
+from hiel.views import Pair
 from learners.boosting import Boosting, Watcher, boost
 from learners.examples import Examples
 from learners.guided import Library
@@ -23,7 +24,8 @@ VETO = -20.0
 _LEAST_SAMPLE = 4_000
 _DESCRIBED = 700
 _LEAST_WORTH = 0.5
-_SCREEN_LOSS = 0.005
+_SCREEN_LOSS = 0.01
+_SCREEN_SHARE = 0.1
 _ROUGH = Boosting(GeneticAlgorithm(population=12, generations=3), rounds=25, shrinkage=0.9, library=500)
 
 
@@ -52,41 +54,54 @@ def matrix(table: Table, bodies: Sequence[Body]) -> Flags:
     return np.array([table.match(body) for body in ((), *bodies)])
 
 
-def build_library(sample: Sample, ontology: Ontology, size: int, rng: Random) -> Library:
+def describing(sample: Sample, rng: Random, most: int = _DESCRIBED) -> list[list[Pair]]:
+    """Some true pairs and some hard false ones, from which to take clauses."""
     groups = []
     for rows in (sample.true, ~sample.true & (sample.counts <= np.median(sample.counts))):
         pairs = [sample.table.pairs[at] for at in np.flatnonzero(rows)]
-        groups.append(rng.sample(pairs, min(len(pairs), _DESCRIBED)))
-    return Library(sample.table, Seeds(ontology, sample.table.parsed).commonest(groups, size))
+        groups.append(rng.sample(pairs, min(len(pairs), most)))
+    return groups
 
 
-def draw_sample(examples: Examples, ontology: Ontology, settings: Boosting, rng: Random) -> Sample:
-    """A quick, rough group without a parse tells the hard pairs from the easy."""
+def build_library(sample: Sample, ontology: Ontology, size: int, rng: Random) -> Library:
+    return Library(sample.table, Seeds(ontology, sample.table.parsed).commonest(describing(sample, rng), size))
+
+
+def thin(need: Numbers, wanted: int, draws: np.random.Generator) -> tuple[Indexes, Numbers]:
+    """About `wanted` rows, each drawn by its `need`, and how many rows each stands for. An infinite need is sure."""
+    chance, free = need, np.isfinite(need)
+    for _ in range(8):
+        chance = np.where(free, np.minimum(1, chance * wanted / max(chance[free].sum(), 1e-9)), 1)
+    chance = np.maximum(chance, 0.02) if free.sum() > wanted else np.ones(len(need))
+    rows = np.flatnonzero(draws.random(len(need)) < chance)
+    return rows, 1 / chance[rows]
+
+
+def rough_scorer(examples: Examples, table: Table, ontology: Ontology, rng: Random) -> Callable[[Table], Numbers]:
+    """A quick group without a parse, good enough to tell the hard pairs from the easy."""
     true, draws = examples.true, np.random.default_rng(rng.getrandbits(32))
+    rows, counts = thin(np.where(true, np.inf, 1), max(_LEAST_SAMPLE, 4 * int(true.sum())), draws)
+    rough = Sample(table.take(rows), true[rows], counts, examples.articles[rows])
+    bodies = boost(build_library(rough, ontology, _ROUGH.library, rng), rough.true, counts, _ROUGH, rng)
+    weights, _ = fit(matrix(rough.table, bodies), rough.true, counts, ridges(len(bodies), 2.0))
+    return lambda other: sigmoid(sum((w * other.match(b) for w, b in zip(weights, ((), *bodies), strict=True)), 0))
+
+
+def draw_sample(
+    examples: Examples, ontology: Ontology, settings: Boosting, rng: Random, odds: Numbers | None = None
+) -> Sample:
+    """`odds` are those of a rough scorer, if there is one already."""
+    true = examples.true
     wanted = max(_LEAST_SAMPLE, settings.negatives * int(true.sum()))
+    if odds is None:
+        table = Table(examples.pairs, parsed=False)
+        odds = rough_scorer(examples, table, ontology, rng)(table) if (~true).sum() > wanted else np.ones(len(true))
+    rows, counts = thin(np.where(true, np.inf, odds**0.8), wanted, np.random.default_rng(rng.getrandbits(32)))
     parsed = all(pair.sentence.syntax for pair in examples.pairs)
-
-    def draw(need: Numbers, table: Table | None) -> Sample:
-        chance = np.ones(len(true))
-        if (~true).sum() > wanted:
-            chance = need
-            for _ in range(8):
-                chance = np.minimum(1, chance * wanted / chance[~true].sum())
-            chance = np.where(true, 1, np.maximum(chance, 0.02))
-        rows = np.flatnonzero(draws.random(len(true)) < chance)
-        chosen = table.take(rows) if table else Table([examples.pairs[at] for at in rows], parsed)
-        return Sample(chosen, true[rows], 1 / chance[rows], examples.articles[rows])
-
-    if (~true).sum() <= wanted:
-        return draw(np.ones(len(true)), None)
-    everything = Table(examples.pairs, parsed=False)
-    rough = draw(np.ones(len(true)), everything)
-    bodies = boost(build_library(rough, ontology, _ROUGH.library, rng), rough.true, rough.counts, _ROUGH, rng)
-    weights, _ = fit(matrix(rough.table, bodies), rough.true, rough.counts, _ridges(len(bodies), 2.0))
-    return draw(sigmoid(weights @ matrix(everything, bodies)) ** 0.8, None)
+    return Sample(Table([examples.pairs[at] for at in rows], parsed), true[rows], counts, examples.articles[rows])
 
 
-def _ridges(rules: int, ridge: float) -> Numbers:
+def ridges(rules: int, ridge: float) -> Numbers:
     return np.array([0.01, *[ridge] * rules])
 
 
@@ -111,28 +126,45 @@ def learn_weighted(
         seen = counts * (fold_of != fold) if true[fold_of != fold].any() else counts
         bodies = boost(library, true, seen, settings, rng, seeds=seeds, watch=watch)
         matches = matrix(table, bodies)
-        weights, _ = fit(matches, true, seen, _ridges(len(bodies), ridge))
+        weights, _ = fit(matches, true, seen, ridges(len(bodies), ridge))
         held_out[fold_of == fold] = (weights @ matches)[fold_of == fold]
         pool |= dict.fromkeys(bodies)
     bodies, relation = list(pool), examples.relation
-    matches, ridges = matrix(table, bodies), _ridges(len(pool), ridge * settings.folds)
-    weights, curvature = fit(matches, true, counts, ridges)
+    matches = matrix(table, bodies)
+    weights, curvature = fit(matches, true, counts, ridges(len(pool), ridge * settings.folds))
     teacher = sigmoid(weights @ matches)
     kept = strongest(weights, curvature, settings.max_rules + 1 - relation.symmetric, _LEAST_WORTH * min(1, ridge))
     bodies, matches = [bodies[at - 1] for at in kept[1:]], matches[kept]
-    weights, _ = fit(matches, teacher, counts, _ridges(len(bodies), 0.1))
-    weights = weights.round(2)
-    rules = [
-        Rule(relation.name, body, float(weight), describe(matched, true, counts))
-        for body, weight, matched in zip(bodies, weights[1:], matches[1:], strict=True)
-    ]
-    rules.sort(key=lambda rule: -(rule.weight or 0))
-    if relation.symmetric:
-        rules.append(Rule(relation.name, (REVERSED,), VETO, "The relation is symmetric, so one order is enough."))
-    group = Group(relation.name, tuple(rules), examples.subjects, examples.objects, float(weights[0]))
+    group = as_group(examples, sample, bodies, fit_for_screening(bodies, matches, teacher, counts, 0.1))
     standing = winners(table.pairs, sigmoid(held_out), 0.02, relation)
     found = HeldOut(sigmoid(held_out)[standing], true[standing], counts[standing], examples.facts)
-    return with_screen(group, table, true), found
+    return group, found
+
+
+def fit_for_screening(
+    bodies: Sequence[Body], matches: Flags, targets: Numbers, counts: Numbers, ridge: float
+) -> Numbers:
+    """Weights that also make the rules without a parse a fair judge by themselves, so that they can screen the pairs."""
+    shallow = np.array([not needs_parse(body) for body in ((), *bodies)])
+    # The shallow rules get a bias of their own, as a last row, which is then dropped.
+    both = np.block(
+        [[matches, matches & shallow[:, None]], [np.zeros(len(targets), bool), np.ones(len(targets), bool)]]
+    )
+    shares = np.concatenate((counts, counts * _SCREEN_SHARE))
+    return fit(both, np.tile(targets, 2), shares, np.append(ridges(len(bodies), ridge), 0.01))[0][:-1]
+
+
+def as_group(examples: Examples, sample: Sample, bodies: Sequence[Body], weights: Numbers) -> Group:
+    """The rules with their support and precision in the labelled sample, strongest first. `weights[0]` is the bias."""
+    name, (bias, *rest) = examples.relation.name, weights.round(2).tolist()
+    rules = [
+        Rule(name, body, weight, describe(sample.table.match(body), sample.true, sample.counts))
+        for body, weight in zip(bodies, rest, strict=True)
+    ]
+    rules.sort(key=lambda rule: -(rule.weight or 0))
+    if examples.relation.symmetric:
+        rules.append(Rule(name, (REVERSED,), VETO, "The relation is symmetric, so one order is enough."))
+    return with_screen(Group(name, tuple(rules), examples.subjects, examples.objects, bias), sample.table, sample.true)
 
 
 def describe(matched: Flags, true: Flags, counts: Numbers) -> str:
@@ -148,7 +180,7 @@ def with_screen(group: Group, table: Table, true: Flags) -> Group:
     found = shallow[true & (sigmoid(shallow + deep) > 0.3)]
     if len(found) < 30:
         return replace(group, screen=None)
-    return replace(group, screen=round(float(np.quantile(found, _SCREEN_LOSS, method="lower")) - 0.3, 2))
+    return replace(group, screen=round(float(np.quantile(found, _SCREEN_LOSS, method="lower")) - 0.05, 2))
 
 
 def _folds(sample: Sample, folds: int, rng: Random) -> Indexes:

@@ -8,7 +8,12 @@ from hiel.rows import Flags, Indexes
 
 
 def fit(
-    matches: Flags, true: Flags | Numbers, counts: Numbers, ridge: float | Numbers, prior: Numbers | None = None
+    matches: Flags,
+    true: Flags | Numbers,
+    counts: Numbers,
+    ridge: float | Numbers,
+    prior: Numbers | None = None,
+    start: Numbers | None = None,
 ) -> tuple[Numbers, Numbers]:
     """Weights for the rows of `matches` (rules by pairs), drawn towards `prior`, and the curvature of the loss there.
 
@@ -23,7 +28,7 @@ def fit(
         scores = design @ weights
         return float(counts @ (np.logaddexp(0, scores) - true * scores) + penalty @ (weights - centre) ** 2 / 2)
 
-    weights = centre.copy()
+    weights = centre if start is None else start
     lowest = loss(weights)
     for _ in range(40):
         odds = sigmoid(design @ weights)
