@@ -9,14 +9,15 @@ import numpy as np
 
 from hiel import tree
 from hiel.candidates import classes_of
-from hiel.extractor import Extractor, argument_classes, pairs_of, reads_article, screened, sigmoid, winners
-from hiel.groups import ASSERTED, Group
-from hiel.matcher import Table, needs_parse
+from hiel.extractor import Extractor, argument_classes, pairs_of, standing
+from hiel.groups import Group
+from hiel.matcher import Table
 from hiel.parser import parse_groups
 from hiel.printer import print_clause, print_pattern, print_rule
 from hiel.ruleset import RuleSet, rule_set
 from hiel.tree import SUB, Clause, Node, Rule
 from hiel.views import Pair
+from hiel.weighing import Selection, scales_of
 from ontology.document import CONCEPT, MAYBE, ROLES, Argument, Document, Sentence, Symbols
 from ontology.errors import InputError
 from ontology.model import Relation
@@ -117,13 +118,15 @@ def explain(
     classes = {name: argument_classes(group, relations[name]) for name, group in rules.groups.items()}
     pairs = {
         name: [
-            pair for pair in pairs_of([document], *classes[name], reads_article(group.rules)) if pair.sentence in shown
+            pair
+            for pair in pairs_of([document], *classes[name], scales_of(group).reads_article)
+            if pair.sentence in shown
         ]
         for name, group in rules.groups.items()
     }
     if sum(map(len, pairs.values())) > MAX_PAIRS:
         raise InputError(f"the text has over {MAX_PAIRS:,} candidate pairs: explain one sentence or one relation")
-    deep = {name for name, group in rules.groups.items() if any(needs_parse(one.body) for one in group.rules)}
+    deep = {name for name, group in rules.groups.items() if scales_of(group).deep_views}
     if any(pairs[name] for name in deep):
         extractor.parser.parse(document.sentences)
     words = _words(document)
@@ -183,21 +186,19 @@ def _report(
     group: Group, relation: Relation, table: Table, asked: Rule | None, words: dict[Symbols, str]
 ) -> list[PairReport]:
     pairs, rules = table.pairs, group.rules
-    fired = np.array([table.match(rule.body) for rule in rules], bool).reshape(len(rules), len(pairs))
-    scores = group.bias + np.array([rule.weight or 0 for rule in rules]) @ fired
-    asserted = np.logical_or.reduce(fired[[rule.weight is None for rule in rules]])
-    confidence = np.maximum(sigmoid(scores), asserted * ASSERTED)
-    passed = np.isin(np.arange(len(pairs)), screened(group, Table(pairs, parsed=False)))
+    weighing = fired, scores, confidence, asserted, passed, reached = scales_of(group).weigh(Selection.whole(table))
     floor = min(group.review, group.likely)
-    standing = winners(pairs, np.where(passed, confidence, -1), floor, relation)
+    winners = standing(group, relation, pairs, weighing)
 
     def verdict(at: int) -> tuple[Outcome, str]:
         if confidence[at] < floor:
             return "weak", f"below review = {floor:g}"
         if not passed[at]:
             return "screened", f"the rules that need no parse left it below screen = {group.screen}"
-        if at not in standing:
-            return "lost", _lost(pairs[at], [pairs[other] for other in standing], relation)
+        if not reached[at]:
+            return "screened", "only an ARTICLE rule can reach this subject, and none matched"
+        if at not in winners:
+            return "lost", _lost(pairs[at], [pairs[other] for other in winners], relation)
         if asserted[at]:
             return "accepted", "a rule without a weight asserts it"
         if confidence[at] >= group.accept:

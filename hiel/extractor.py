@@ -1,19 +1,18 @@
 """Apply rule groups to articles."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hiel.candidates import candidates, classes_of
-from hiel.groups import ASSERTED, Group
-from hiel.matcher import Table, needs_parse
-from hiel.printer import print_rule
+from hiel.candidates import Scope, candidates
+from hiel.groups import Group
+from hiel.matcher import Table
+from hiel.pairs import Pairs
 from hiel.rows import Indexes
 from hiel.ruleset import RuleSet
-from hiel.tree import Rule
 from hiel.views import Pair
+from hiel.weighing import Numbers, Selection, Weighing, reads_article, scales_of, sigmoid
 from ontology.annotate import Annotator
 from ontology.document import Document, Sentence
 from ontology.language import DEFAULT_MODEL
@@ -21,26 +20,32 @@ from ontology.model import Ontology, Relation
 from ontology.records import Extraction, Mention, Reading, Source
 from ontology.syntax import Analysis, Parser, pack, unpack
 
-Numbers = NDArray[np.float64]
+__all__ = [
+    "Extractor",
+    "Numbers",
+    "Parse",
+    "apply_rules",
+    "argument_classes",
+    "extract",
+    "pairs_of",
+    "reads_article",
+    "screened",
+    "sigmoid",
+    "standing",
+    "winners",
+]
+
 Parse = Callable[[Iterable[Sentence]], object]
 _UNREPORTED = ("Percentage", "Number", "Year")
-
-
-def sigmoid(scores: Numbers) -> Numbers:
-    return 1 / (1 + np.exp(-np.clip(scores, -30, 30)))
 
 
 def argument_classes(group: Group, relation: Relation) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return group.subjects or (relation.domain,), group.objects or (relation.range,)
 
 
-def reads_article(rules: Iterable[Rule]) -> bool:
-    return any(clause.view == "ARTICLE" for rule in rules for clause in rule.body)
-
-
 def pairs_of(documents: Iterable[Document], subjects: Sequence[str], objects: Sequence[str], whole: bool) -> list[Pair]:
-    kinds = classes_of(subjects), classes_of(objects)
-    return [pair for document in documents for pair in candidates(document, *kinds, whole_article=whole)]
+    lots = candidates(list(documents), [Scope(tuple(subjects), tuple(objects), whole)])
+    return [pair for pairs, (chosen,) in lots for pair in pairs.take(chosen)]
 
 
 def winners(pairs: Sequence[Pair], confidence: Numbers, floor: float, relation: Relation) -> list[int]:
@@ -48,89 +53,85 @@ def winners(pairs: Sequence[Pair], confidence: Numbers, floor: float, relation: 
     taken: set[object] = set()
     kept = []
     above = np.flatnonzero(confidence >= floor)
+    likeliest = [pairs[at] for at in above.tolist()]
     # Of equals, the subject nearest to the object is the likeliest.
-    nearness = [abs(pairs[at].subject.mention.start - pairs[at].object.mention.start) for at in above]
-    for at in above[np.lexsort((nearness, -confidence[above].round(9)))].tolist():
-        pair = pairs[at]
+    nearness = [abs(pair.subject.mention.start - pair.object.mention.start) for pair in likeliest]
+    for rank in np.lexsort((np.array(nearness), -confidence[above].round(9))).tolist():
+        pair = likeliest[rank]
         entities = pair.subject.entity, pair.object.entity
         claims: set[object] = {(pair.sentence, frozenset(entities) if relation.symmetric else entities)}
         if relation.one_owner:
             claims.add(id(pair.object))
         if taken.isdisjoint(claims):
             taken |= claims
-            kept.append(at)
+            kept.append(above.item(rank))
     return kept
+
+
+def standing(group: Group, relation: Relation, pairs: Sequence[Pair], weighing: Weighing) -> list[int]:
+    confidence = np.where(weighing.passed & weighing.reached, weighing.confidence, -1)
+    return winners(pairs, confidence, min(group.review, group.likely), relation)
 
 
 def screened(group: Group, table: Table) -> Indexes:
     """The pairs that are worth the full group, judged without a parse."""
-    scores = np.full(len(table), group.bias)
-    asserted = np.zeros(len(table), bool)
-    for rule in group.rules:
-        if rule.weight is None:
-            # Its clauses that need no parse must hold, whatever the others say.
-            asserted |= table.match(tuple(clause for clause in rule.body if not needs_parse((clause,))))
-        elif not needs_parse(rule.body):
-            scores += rule.weight * table.match(rule.body)
-    if group.screen is not None:
-        return np.flatnonzero(asserted | (scores >= group.screen))
-    most = sum(max(rule.weight or 0, 0) for rule in group.rules if needs_parse(rule.body))
-    return np.flatnonzero(asserted | (sigmoid(scores + most) >= min(group.review, group.likely)))
+    return scales_of(group).screen(Selection.whole(table))
 
 
 def apply_rules(
     rules: RuleSet, ontology: Ontology, documents: Sequence[Document], parse: Parse
 ) -> dict[Document, list[Extraction]]:
-    """The extractions of each document. `parse` is called once, with the sentences that need their syntax."""
+    """The extractions of each document. `parse` is called with the sentences that need their syntax."""
     relations = ontology.with_relations(rules.relations).relations
-    tables: dict[object, Table] = {}
-    shortlists = {}
-    for name, group in rules.groups.items():
-        key = *argument_classes(group, relations[name]), reads_article(group.rules)
-        if key not in tables:
-            tables[key] = Table(pairs_of(documents, *key), parsed=False)
-        if len(tables[key]):
-            shortlists[name] = [tables[key].pairs[at] for at in screened(group, tables[key])]
-    wanted: dict[Sentence, None] = {}
-    for name, pairs in shortlists.items():
-        deep = [rule for rule in rules.groups[name].rules if needs_parse(rule.body)]
-        if reads_article(deep):
-            wanted |= {
-                sentence: None for document in {p.document: None for p in pairs} for sentence in document.sentences
-            }
-        elif deep:
-            wanted |= {pair.sentence: None for pair in pairs}
-    parse(wanted)
+    groups = list(rules.groups.values())
+    scopes = [Scope(*argument_classes(g, relations[g.relation]), scales_of(g).reads_article) for g in groups]
+    distinct = list(dict.fromkeys(scopes))
     found: dict[Document, list[Extraction]] = {document: [] for document in documents}
-    for name, pairs in shortlists.items():
-        if pairs:
-            group = rules.groups[name]
-            table = Table(pairs, parsed=any(needs_parse(rule.body) for rule in group.rules))
-            for document, extraction in extract(group, relations[name], table):
+    for pairs, shares in candidates(documents, distinct):
+        for group, shortlist in _shortlists(groups, pairs, [shares[distinct.index(s)] for s in scopes], parse):
+            for document, extraction in _extract(
+                group, relations[group.relation], pairs.take(shortlist.chosen), shortlist
+            ):
                 found[document].append(extraction)
     for extractions in found.values():
         extractions.sort(key=lambda fact: (fact.object.start, fact.subject.start, fact.relation))
     return found
 
 
-def extract(group: Group, relation: Relation, table: Table) -> Iterable[tuple[Document, Extraction]]:
-    """What a group finds among pairs that have passed its screen."""
-    pairs = table.pairs
-    rules = sorted(group.rules, key=lambda rule: -abs(rule.weight) if rule.weight is not None else -np.inf)
-    fired = np.array([table.match(rule.body) for rule in rules], bool).reshape(len(rules), len(pairs))
-    # Added rule by rule, so that a pair's sum does not depend on how many others are in the batch.
-    scores = np.full(len(pairs), group.bias)
-    for rule, matched in zip(rules, fired, strict=True):
-        scores += (rule.weight or 0) * matched
-    confidence = sigmoid(scores)
-    asserted = fired[[rule.weight is None for rule in rules]].any(axis=0)
-    confidence[asserted] = np.maximum(confidence[asserted], ASSERTED)
-    printed: dict[int, str] = {}
-    for at in winners(pairs, confidence, min(group.review, group.likely), relation):
-        pair, sure = pairs[at], float(confidence[at])
-        used = np.flatnonzero(fired[:, at]).tolist()
-        printed |= {number: print_rule(rules[number]) for number in used if number not in printed}
-        accepted = sure >= group.accept or bool(asserted[at])
+def _shortlists(
+    groups: Sequence[Group], pairs: Pairs, shares: Sequence[Indexes], parse: Parse
+) -> Iterator[tuple[Group, Selection]]:
+    """The pairs that pass each group's screen, parsed if it needs that."""
+    table, cast = Table(pairs, parsed=False, once=True), pairs.cast
+    shortlists = []
+    deep, wholly = np.zeros((2, len(pairs)), bool)
+    for group, share in zip(groups, shares, strict=True):
+        scales = scales_of(group)
+        if len(share) and len(chosen := share[scales.screen(Selection(table, share))]):
+            shortlists.append((group, chosen))
+            deep[chosen] |= bool(scales.deep_views)
+            wholly[chosen] |= "ARTICLE" in scales.deep_views
+    wanted = [cast.sentences[home] for home in np.unique(cast.homes[pairs.objects[deep]]).tolist()]
+    for document in dict.fromkeys(cast.documents[home] for home in cast.homes[pairs.objects[wholly]].tolist()):
+        wanted += document.sentences
+    parse(dict.fromkeys(wanted))
+    parsed, number = Table(pairs.take(np.flatnonzero(deep)), parsed=True, once=True), np.cumsum(deep) - 1
+    return ((group, Selection(table, chosen, Selection(parsed, number[chosen]))) for group, chosen in shortlists)
+
+
+def extract(group: Group, relation: Relation, table: Table) -> Iterator[tuple[Document, Extraction]]:
+    """What a group finds among a table's pairs, which must be parsed if its rules need that."""
+    return _extract(group, relation, table.pairs, Selection.whole(table))
+
+
+def _extract(
+    group: Group, relation: Relation, pairs: Sequence[Pair], selection: Selection
+) -> Iterator[tuple[Document, Extraction]]:
+    scales = scales_of(group)
+    weighing = scales.weigh(selection)
+    for at in standing(group, relation, pairs, weighing):
+        pair, sure = pairs[at], float(weighing.confidence[at])
+        accepted = sure >= group.accept or bool(weighing.asserted[at])
         extraction = Extraction(
             relation=group.relation,
             subject=_typed(pair.subject.mention, relation.domain),
@@ -139,7 +140,7 @@ def extract(group: Group, relation: Relation, table: Table) -> Iterable[tuple[Do
             confidence=round(sure, 4),
             accepted=accepted,
             likely=accepted or sure >= group.likely,
-            rules=tuple(printed[number] for number in used),
+            rules=scales.printed(weighing.fired[:, at]),
         )
         yield pair.document, extraction
 

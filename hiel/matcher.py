@@ -4,16 +4,17 @@ A state is a mask of the positions reached in every row. With M the mask of a on
 `(state & M) << 1`, and a star over M is `(((state & M) + M) ^ M) | state`: the addition carries through each run of M.
 """
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from hiel import tree
+from hiel.pairs import Pairs, build_rows
 from hiel.rows import EVERYWHERE, TOKENS, Block, Flags, Indexes, Mask, Rows
 from hiel.tree import DOWN, UP, Body, Clause, Node
-from hiel.views import Pair, build_rows
+from hiel.views import Pair
 from ontology.document import CONCEPT, LEMMA, LITERAL, UNFINISHED, WITH
 from ontology.lexicon import pieces
 from ontology.syntax import TAGS
@@ -25,26 +26,28 @@ _MANY_PAIRS = 1_000
 
 @lru_cache(maxsize=20_000)
 def needs_parse(body: Body) -> bool:
-    return any(clause.view in ("PATH", "HEADS") or _plan(clause.pattern).syntactic for clause in body)
+    return any(plan(clause).deep for clause in body)
 
 
 class Table:
     """Candidate pairs, ready for matching. With `parsed`, their sentences must have their syntax.
 
-    Results are shared between calls, and must not be written to.
+    Results are shared between calls, and must not be written to. A table that is used `once`, for one set of rules
+    and not for a search among millions, does not index its rows.
     """
 
-    def __init__(self, pairs: Sequence[Pair], parsed: bool, rows: Callable[[str], Rows] | None = None) -> None:
-        self.pairs, self.parsed = pairs, parsed
-        self._build = rows or (lambda view: build_rows(pairs, view, parsed))
+    def __init__(
+        self, pairs: Sequence[Pair], parsed: bool, rows: Callable[[str], Rows] | None = None, once: bool = False
+    ) -> None:
+        self.pairs, self.parsed, self._size, self._once = pairs, parsed, len(pairs), once
+        self._build = rows
         self._rows: dict[str, Rows] = {}
-        self._clauses: dict[Clause, Flags] = {}
-        self._arguments: dict[Node, Flags] = {}
+        self._found: dict[Plan, Flags] = {}
         self._all, self._none = np.ones(len(pairs), bool), np.zeros(len(pairs), bool)
         self._all.flags.writeable = self._none.flags.writeable = False
 
     def __len__(self) -> int:
-        return len(self.pairs)
+        return self._size
 
     def take(self, chosen: Indexes) -> "Table":
         """Some of the pairs, sharing this table's masks."""
@@ -52,21 +55,30 @@ class Table:
 
     def rows(self, view: str) -> Rows:
         if view not in self._rows:
-            self._rows[view] = self._build(view)
+            self._rows[view] = self._build(view) if self._build else build_rows(self._columns, view, self.parsed)
         return self._rows[view]
+
+    @cached_property
+    def _columns(self) -> Pairs:
+        return Pairs.of(self.pairs)
 
     def forget(self) -> None:
         """Drop the results that are remembered."""
-        self._clauses.clear()
-        self._arguments.clear()
+        self._found.clear()
 
     def match(self, body: Body) -> Flags:
         """Which pairs a rule matches. Its clauses are remembered."""
+        return self.run(map(plan, body))
+
+    def run(self, plans: Iterable["Plan"]) -> Flags:
+        """The pairs for which all of these hold."""
         found = self._all
-        for clause in body:
-            if (flags := self._clauses.get(clause)) is None:
-                self._make_room()
-                flags = self._clauses[clause] = self.match_clause(clause)
+        for one in plans:
+            if (flags := self._found.get(one)) is None:
+                flags = self._holds(one)
+                if len(self._found) * (self._size + 500) > _CACHE_BYTES:
+                    self.forget()
+                self._found[one] = flags
             if flags is self._none:
                 return flags
             if flags is not self._all:
@@ -74,25 +86,21 @@ class Table:
         return found
 
     def match_clause(self, clause: Clause) -> Flags:
-        plan = _plan(clause.pattern)
-        found = self._all
-        if not plan.anywhere:
-            found = self._search(self.rows(clause.view), plan, EVERYWHERE)
-        for label in plan.labels:
-            if found is not self._none:
-                fits = self.match_argument(label)
-                found = fits if found is self._all or fits is self._none else found & fits
-        if not clause.negated:
-            return found
-        return self._all if found is self._none else ~found
+        """The result is not remembered."""
+        return self._holds(plan(clause))
 
     def match_argument(self, label: Node) -> Flags:
         """Whether the element of $sub or $obj matches that argument's token, exactly."""
-        if (found := self._arguments.get(label)) is None:
-            self._make_room()
-            plan = _plan(tree.seq(label.children[0], tree.END))
-            found = self._arguments[label] = self._search(self.rows(label.name), plan, "$start")
-        return found
+        return self.run((_argument_plan(label),))
+
+    def _holds(self, plan: "Plan") -> Flags:
+        found = self.run(plan.labels) if plan.labels else self._all
+        if plan.elements and found is not self._none:
+            seen = self._search(plan)
+            found = seen if found is self._all or seen is self._none else found & seen
+        if not plan.negated:
+            return found
+        return self._all if found is self._none else ~found
 
     def trace(self, clause: Clause) -> list[list[int]]:
         """For a table of one pair: the positions reached at the outset, and after each first-level element."""
@@ -103,27 +111,20 @@ class Table:
             states.append(run.advance(element, states[-1], (index,)))
         return [[at for at in range(state.bit_length()) if state >> at & 1] for state in states]
 
-    def _make_room(self) -> None:
-        if (len(self._clauses) + len(self._arguments)) * (len(self.pairs) + 500) > _CACHE_BYTES:
-            self.forget()
-
-    def _search(self, rows: Rows, plan: "_Plan", start: str) -> Flags:
-        found = row_of = None
-        if len(self.pairs) >= _MANY_PAIRS:
+    def _search(self, plan: "Plan") -> Flags:
+        rows, found, row_of = self.rows(plan.view), None, None
+        if self._size >= _MANY_PAIRS:
             rows, row_of = rows.distinct(plan.arguments)
-        for block in rows.blocks(plan.required):
-            run, state = _Run(block), block[start]
+        for block in rows.blocks(plan.required, narrow=not self._once):
+            run, state = _Run(block), block[plan.start]
             for index, element in enumerate(plan.elements):
                 state = run.advance(element, state, (index,))
                 if block.joined and not state:
                     break
             else:
-                if found is None:
-                    found = np.zeros(len(rows.line_of) + 1, bool)
-                if block.joined:  # a pair may have several words
-                    found[block.pairs[block.unpack(state)]] = True
-                else:
-                    found[block.pairs] = block.unpack(state)
+                if len(hits := block.hits(state)):
+                    found = np.zeros(len(rows.line_of) + 1, bool) if found is None else found
+                    found[hits] = True
         if found is None:
             return self._none
         return found[:-1] if row_of is None else found.take(row_of)
@@ -134,28 +135,42 @@ Place = tuple[int, ...]
 """Tells apart the uses of equal nodes in a pattern."""
 
 
-class _Plan(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Plan:
+    """A clause, ready to be matched. Equal clauses share one, and it is much quicker to look up than their trees."""
+
+    view: str
     elements: tuple[Node, ...]
-    arguments: tuple[str, ...]
-    labels: tuple[Node, ...]
-    """The labels that test their argument."""
+    """There are none if it only asks about an argument, wherever that stands."""
     required: Required
-    anywhere: bool
-    """It only asks about an argument, wherever that stands."""
-    syntactic: bool
+    start: str = EVERYWHERE
+    arguments: tuple[str, ...] = ()
+    labels: tuple["Plan", ...] = ()
+    """The tests of the arguments' own tokens."""
+    negated: bool = False
+    deep: bool = False
+    """It needs a parse."""
+
+
+@lru_cache(maxsize=40_000)
+def plan(clause: Clause) -> Plan:
+    pattern = clause.pattern
+    elements, labels = tree.elements(pattern), tree.arguments(pattern)
+    return Plan(
+        clause.view,
+        () if len(elements) == len(labels) == 1 or pattern == tree.ANYTHING else elements,
+        _required(pattern),
+        arguments=tuple(sorted(label.name for label in labels)),
+        labels=tuple(_argument_plan(label) for label in labels if label.children),
+        negated=clause.negated,
+        deep=clause.view in ("PATH", "HEADS") or _is_syntactic(pattern),
+    )
 
 
 @lru_cache(maxsize=20_000)
-def _plan(pattern: Node) -> _Plan:
-    elements, labels = tree.elements(pattern), tree.arguments(pattern)
-    return _Plan(
-        elements,
-        tuple(sorted(label.name for label in labels)),
-        tuple(label for label in labels if label.children),
-        _required(pattern),
-        len(elements) == len(labels) == 1 or pattern == tree.ANYTHING,
-        _is_syntactic(pattern),
-    )
+def _argument_plan(label: Node) -> Plan:
+    pattern = tree.seq(label.children[0], tree.END)
+    return Plan(label.name, pattern.children, _required(pattern), "$start")
 
 
 def _is_syntactic(node: Node) -> bool:

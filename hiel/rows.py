@@ -1,10 +1,11 @@
 """Token sequences as bit masks: one row of 64-bit words for each candidate pair, one bit for each position."""
 
 import weakref
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +22,22 @@ TOKENS, EVERYWHERE = "$tokens", "$everywhere"
 FEW_WORDS = 256
 """Up to this size one Python integer is quicker than a call to NumPy."""
 
+_Item = TypeVar("_Item")
 _CACHE_BYTES = 48_000_000
 _LOW_BITS = np.array([(1 << width) - 1 for width in range(65)], dtype="<u8")
 
 
-def _runs(starts: Indexes, counts: Indexes) -> Indexes:
+def runs(starts: Indexes, counts: Indexes) -> Indexes:
     """For each start, that many consecutive numbers."""
     return np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
+
+
+def _numbered(items: Iterable[_Item]) -> tuple[dict[_Item, int], Indexes]:
+    """The distinct items with a number for each, and the number of every item."""
+    numbers: defaultdict[_Item, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(numbers.__getitem__, items), np.intp)
+    numbers.default_factory = None
+    return numbers, found
 
 
 class Lines:
@@ -40,16 +50,12 @@ class Lines:
         self.widths = self.lengths // 64 + 1
         self.offsets = np.cumsum(self.widths) - self.widths
         self.size = int(self.widths.sum())
-        tokens = list(chain.from_iterable(lines))
-        kinds = dict(zip(dict.fromkeys(tokens), count()))
-        symbols = list(chain.from_iterable(kinds))
-        self.columns = dict(zip(dict.fromkeys(symbols), count()))
-        kind_of = np.fromiter(map(kinds.__getitem__, tokens), np.intp, len(tokens))
-        column_of = np.fromiter(map(self.columns.__getitem__, symbols), np.intp, len(symbols))
+        kinds, kind_of = _numbered(chain.from_iterable(lines))
+        self.columns, column_of = _numbered(chain.from_iterable(kinds))
         sizes = np.fromiter(map(len, kinds), np.intp, len(kinds))
         # Number the bits of all the masks in turn. Sorted, those that are set fall into masks, and those into words.
-        keys = (column_of * self.size * 64)[_runs((np.cumsum(sizes) - sizes)[kind_of], sizes[kind_of])]
-        keys += np.repeat(_runs(self.offsets * 64, self.lengths), sizes[kind_of])
+        keys = (column_of * self.size * 64)[runs((np.cumsum(sizes) - sizes)[kind_of], sizes[kind_of])]
+        keys += np.repeat(runs(self.offsets * 64, self.lengths), sizes[kind_of])
         keys.sort()
         firsts = np.flatnonzero(np.diff(keys >> 6, prepend=-1))
         self._bits = np.add.reduceat(1 << (keys & 63).view(np.uint64), firsts)
@@ -64,7 +70,7 @@ class Lines:
         return mask
 
     def frequency(self, symbols: Sequence[str]) -> int:
-        """About how many lines hold one of these symbols; 0 only if none does."""
+        """About how many lines hold one of these symbols."""
         total = 0
         for symbol in symbols:
             if (column := self.columns.get(symbol)) is not None:
@@ -84,7 +90,7 @@ class Block(dict[str | int, Mask]):
         self._rows: Rows = weakref.proxy(rows)  # a cycle would keep the masks until the next garbage collection
         self.lines, self.joined = rows.lines, joined
         self._words = words
-        self.pairs = rows.pairs[words]
+        self._pairs = rows.pairs[words]
         self._source = rows.source[words]
 
     def __missing__(self, key: str | int) -> Mask:
@@ -108,10 +114,10 @@ class Block(dict[str | int, Mask]):
         """Whether any bit is set."""
         return bool(mask if self.joined else mask.any())
 
-    def unpack(self, mask: Mask) -> Flags:
-        """For each word, whether any bit is set."""
+    def hits(self, mask: Mask) -> Indexes:
+        """The pair of each word that has a bit set."""
         words: Bits = np.frombuffer(mask.to_bytes(len(self._words) * 8, "little"), "<u8") if self.joined else mask
-        return words.astype(bool)
+        return self._pairs.compress(words.astype(bool))
 
 
 class Rows:
@@ -125,7 +131,7 @@ class Rows:
         widths = lines.widths[line_of]
         self.pairs = np.repeat(np.arange(len(line_of)), widths)
         """The pair that each word belongs to."""
-        self.source = _runs(lines.offsets[line_of], widths)
+        self.source = runs(lines.offsets[line_of], widths)
         """Where each word is in the masks of the lines."""
         self._long = (widths > 1)[self.pairs]
         self._blocks: dict[tuple[str, ...], list[Block]] = {}
@@ -155,15 +161,19 @@ class Rows:
             self._distinct[labels] = self.take(pairs[firsts]), row_of
         return self._distinct[labels]
 
-    def blocks(self, required: Sequence[tuple[str, ...]]) -> list[Block]:
-        """The rows worth a look, if a line must hold one symbol out of each of these sets."""
+    def blocks(self, required: Sequence[tuple[str, ...]], narrow: bool) -> list[Block]:
+        """The rows worth a look, if a line must hold one symbol out of each of these sets.
+
+        Picking out the rows that hold the rarest set pays only when many patterns will ask for it.
+        """
         rarest: tuple[str, ...] = ()
-        least = self.lines.size // 2 if len(self.pairs) > FEW_WORDS else 0
-        for symbols in required:
-            if not (frequency := self.lines.frequency(symbols)):
-                return []
-            if frequency < least:
-                rarest, least = symbols, frequency
+        if any(map(self.lines.columns.keys().isdisjoint, required)):
+            return []
+        if narrow and len(self.pairs) > FEW_WORDS:
+            least = self.lines.size // 2
+            for symbols in required:
+                if (frequency := self.lines.frequency(symbols)) < least:
+                    rarest, least = symbols, frequency
         if (blocks := self._blocks.get(rarest)) is None:
             words = self._holding(rarest) if rarest else np.arange(len(self.pairs))
             if len(words) <= FEW_WORDS:

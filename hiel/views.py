@@ -1,14 +1,11 @@
 """What a pattern reads of a pair: its sentence, its article, or tokens and arcs of the sentence's parse."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
-import numpy as np
-
-from hiel.rows import Lines, Rows
-from hiel.tree import DOWN, OBJ, SUB, UP
+from hiel.tree import DOWN, UP
 from ontology.document import Argument, Document, Sentence, Symbols, Syntax
 
 PASSAGE = 2_000
@@ -41,15 +38,14 @@ Seen = tuple[Sequence[Symbols], Place, Place]
 """A line, and the places of the subject and the object in it."""
 
 
-def _symbols(sentence: Sentence, parsed: bool) -> list[Symbols]:
+def symbols_of(sentence: Sentence, parsed: bool) -> list[Symbols]:
     return sentence.syntax.symbols if parsed and sentence.syntax else sentence.symbols
 
 
-def _place(argument: Argument, other: Argument | None, shift: int = 0) -> Place:
-    at = argument.position + shift
+def _place(argument: Argument, other: Argument | None) -> Place:
     if other and other.first == argument.first:  # two members of one list stand for themselves
-        return at, at, at
-    return at, argument.first + shift, argument.last + shift
+        return _alone(argument.position)
+    return argument.position, argument.first, argument.last
 
 
 def _alone(at: int) -> Place:
@@ -57,15 +53,14 @@ def _alone(at: int) -> Place:
 
 
 def sentence_view(pair: Pair, parsed: bool) -> Seen:
-    line = _symbols(pair.sentence, parsed)
+    line = symbols_of(pair.sentence, parsed)
     if pair.apart:
         return line, _ABSENT, _place(pair.object, None)
     return line, _place(pair.subject, pair.object), _place(pair.object, pair.subject)
 
 
 def subject_token(pair: Pair, parsed: bool) -> Symbols:
-    # An earlier sentence may or may not have been parsed for the sake of another pair, so its parse is never read.
-    return _symbols(pair.subject_sentence, parsed and not pair.apart)[pair.subject.position]
+    return symbols_of(pair.subject_sentence, parsed and not pair.apart)[pair.subject.position]
 
 
 def passages(document: Document) -> list[list[Sentence]]:
@@ -77,31 +72,6 @@ def passages(document: Document) -> list[list[Sentence]]:
             length = len(sentence.words)
         found[-1].append(sentence)
     return found
-
-
-def _article_view() -> Callable[[Pair, bool], Seen]:
-    @cache
-    def laid_out(document: Document, parsed: bool) -> tuple[list[int], list[list[Symbols]], dict[Sentence, int]]:
-        starts, lines, shifts = [], [], {}
-        for passage in passages(document):
-            line: list[Symbols] = []
-            for sentence in passage:
-                shifts[sentence] = len(line)
-                line += _symbols(sentence, parsed)
-            starts.append(passage[0].start)
-            lines.append(line)
-        return starts, lines, shifts
-
-    def view(pair: Pair, parsed: bool) -> Seen:
-        starts, lines, shifts = laid_out(pair.document, parsed)
-        own, subjects = (
-            bisect_right(starts, sentence.start) - 1 for sentence in (pair.sentence, pair.subject_sentence)
-        )
-        subject = _place(pair.subject, None if pair.apart else pair.object, shifts[pair.subject_sentence])
-        object_ = _place(pair.object, None if pair.apart else pair.subject, shifts[pair.sentence])
-        return lines[own], subject if own == subjects else _ABSENT, object_
-
-    return view
 
 
 @cache
@@ -127,7 +97,7 @@ def _attachment(syntax: Syntax, argument: Argument, other: Argument | None) -> l
 
 def _climb(syntax: Syntax, chain: Sequence[int], direction: str) -> list[Symbols]:
     line = [syntax.symbols[chain[0]]]
-    for below, above in zip(chain, chain[1:], strict=False):
+    for below, above in pairwise(chain):
         line += _arc(direction, syntax.arcs[below]), syntax.symbols[above]
     return line
 
@@ -172,27 +142,3 @@ def heads_view(pair: Pair, _: bool) -> Seen:
         _alone(len(line) + 1),
         _alone(0),
     )
-
-
-def build_rows(pairs: Sequence[Pair], view: str, parsed: bool) -> Rows:
-    """Lay out a view of the pairs. The views SUB and OBJ hold that argument's token alone, with its roles."""
-    numbers: dict[Hashable, int] = {}
-    lines: list[Sequence[Symbols]]
-    if view in (SUB, OBJ):
-        if view == SUB:
-            tokens = [(subject_token(pair, parsed), pair.subject_roles) for pair in pairs]
-        else:
-            tokens = [(_symbols(pair.sentence, parsed)[pair.object.position], pair.object_roles) for pair in pairs]
-        line_of = [numbers.setdefault(token, len(numbers)) for token in tokens]
-        lines = [[token | roles] for token, roles in dict.fromkeys(tokens)]
-        return Rows(Lines(lines), np.array(line_of, np.intp), {})
-    see = (
-        _article_view()
-        if view == "ARTICLE"
-        else {"SENTENCE": sentence_view, "PATH": path_view, "HEADS": heads_view}[view]
-    )
-    seen = [see(pair, parsed) for pair in pairs]
-    line_of = [numbers.setdefault(id(line), len(numbers)) for line, _, _ in seen]
-    lines = list({id(line): line for line, _, _ in seen}.values())
-    places = np.array([subject + object_ for _, subject, object_ in seen], np.intp).reshape(-1, 6)
-    return Rows(Lines(lines), np.array(line_of, np.intp), {SUB: places[:, :3], OBJ: places[:, 3:]})

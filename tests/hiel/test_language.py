@@ -128,3 +128,42 @@ def test_a_group_can_widen_the_classes_of_a_relation_or_declare_a_new_one(pairs)
     assert pairs(f"GROUP hasCEO objects = Person | Place ; {CEO}{pattern}", text) == [("Orlo Corp", "Germany")]
     declared = f"GROUP basedIn subjects = Company objects = Country ; ($sub, basedIn, $obj) :- {pattern}"
     assert pairs(declared, text) == [("Orlo Corp", "Germany")]
+
+
+FAR = (
+    "Orlo Corp hired Ravi Okafor. Orlo Corp grew. Brantix Inc fell. Velmar Ltd fell. Quorra Inc fell. "
+    "Tessel Corp fell. Its boss is Dana Whitlock. Lumet Inc rose."
+)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        f'{CEO}ARTICLE $sub "never" $obj ;',
+        f'{CEO}ARTICLE $sub VERB "never" $obj ;',
+        f'+1.00 {CEO}ARTICLE $sub "never" $obj ;',
+        f'+0.00 {CEO}ARTICLE "grew" ;',
+    ],
+)
+def test_an_article_rule_does_not_change_what_the_other_rules_find(extract, written):
+    group = f"""GROUP kb:hasCEO bias = -3 screen = -2 ;
+        +5.00 {CEO}"boss" "is" $obj ;  -9.00 {CEO}$sub:=EARLIER ;  +6.00 {CEO}PATH $sub <nsubj ~"hire" >dobj $obj ;
+        +4.00 {CEO}$sub % $obj UNLESS "hired" ;"""
+    text = FAR + " Lumet Inc praised Mira Solvay."
+    alone = [(fact.subject, fact.object, fact.confidence) for fact in extract(group, text)]
+    assert [object_.text for _, object_, _ in alone] == ["Mira Solvay"]
+    assert [(fact.subject, fact.object, fact.confidence) for fact in extract(group + written, text)] == alone
+
+
+def test_an_article_rule_reaches_distant_subjects_and_those_before_are_earlier(pairs):
+    rule = f'{CEO}ARTICLE $sub:=("Brantix Inc" | "Lumet Inc") AND "boss" "is" $obj'
+    assert pairs(f"{rule} AND $sub:=EARLIER ;", FAR) == [("Brantix Inc", "Dana Whitlock")]
+    assert pairs(f"{rule} UNLESS $sub:=EARLIER ;", FAR) == [("Lumet Inc", "Dana Whitlock")]
+
+
+def test_pairs_give_the_same_facts_however_few_are_held_at_once(extract, monkeypatch):
+    rules = f'{CEO}ARTICLE $sub % "boss" "is" $obj ; {PARTNER}$sub:=TOPIC AND PATH ~"fall" >nsubj $obj ;'
+    together = extract(rules, FAR)
+    assert {fact.relation for fact in together} == {"hasCEO", "hasPartner"}
+    monkeypatch.setattr("hiel.candidates.AT_ONCE", 1)
+    assert extract(rules, FAR) == together
