@@ -1,14 +1,15 @@
 """Score rules that are being edited. The editor asks at every pause in typing, so all that can be kept is."""
 
+import gc
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from daemon.home import Home
 from daemon.jobs.labels import read_training, training_files
-from daemon.jobs.reading import Recipe
+from daemon.jobs.reading import YOUNG_OBJECTS, Recipe
 from daemon.jobs.rules import edited, parse_text
 from daemon.jobs.service import stamp
 from hiel.extractor import argument_classes, extract, pairs_of, reads_article, screened
@@ -49,6 +50,7 @@ class DraftScore:
 
 @lru_cache(maxsize=1)
 def annotator_for(recipe: Recipe) -> Annotator:
+    gc.set_threshold(YOUNG_OBJECTS)  # or every other keystroke pays for a search through all that is kept
     return Annotator(recipe.ontology)
 
 
@@ -63,8 +65,8 @@ def score_draft(service: "Service", text: str) -> list[DraftScore]:
     recipe, scores = service.recipe, []
     with trying:
         for active, draft in read_draft(service, recipe, text):
-            own, known = _benches(service.home, recipe, draft.relation, tuple(stamp(*training_files(service.home))))
-            counts = (bench.count(group) for bench in (own, known) for group in (active, draft))
+            own, known = _benches(service.home, recipe, active, tuple(stamp(*training_files(service.home))))
+            counts = own.before, own.count(draft), known.before, known.count(draft)
             scores.append(DraftScore(draft.relation, len(own.corpus), *counts))
     return scores
 
@@ -72,16 +74,12 @@ def score_draft(service: "Service", text: str) -> list[DraftScore]:
 class _Bench:
     """Labelled articles, with their pairs laid out for matching."""
 
-    def __init__(self, recipe: Recipe, corpus: Sequence[Annotated]) -> None:
+    def __init__(self, recipe: Recipe, corpus: Sequence[Annotated], active: Group) -> None:
         self.corpus, self._ontology = corpus, recipe.ontology
-        self._tables = lru_cache(maxsize=2)(self._lay_out)
-        self.count = lru_cache(maxsize=2)(self._count)
+        self._tables = lru_cache(maxsize=2)(partial(_lay_out, [one.document for one in corpus]))
+        self.before = self.count(active)
 
-    def _lay_out(self, subjects: tuple[str, ...], objects: tuple[str, ...], whole: bool) -> tuple[Table, Table]:
-        pairs = pairs_of((one.document for one in self.corpus), subjects, objects, whole)
-        return Table(pairs, parsed=False), Table(pairs, parsed=True)
-
-    def _count(self, group: Group) -> Counts:
+    def count(self, group: Group) -> Counts:
         relation = self._ontology.with_relations(rule_set([group]).relations).relations[group.relation]
         plain, parsed = self._tables(*argument_classes(group, relation), reads_article(group.rules))
         found: dict[Document, list[Extraction]] = {one.document: [] for one in self.corpus}
@@ -93,13 +91,20 @@ class _Bench:
         return sum((its[group.relation] for its in counts), Counts())
 
 
+def _lay_out(
+    documents: Sequence[Document], subjects: Sequence[str], objects: Sequence[str], whole: bool
+) -> tuple[Table, Table]:
+    pairs = pairs_of(documents, subjects, objects, whole)
+    return Table(pairs, parsed=False), Table(pairs, parsed=True)
+
+
 @lru_cache(maxsize=1)
-def _benches(home: Home, recipe: Recipe, relation: str, files: object) -> tuple[_Bench, _Bench]:
+def _benches(home: Home, recipe: Recipe, active: Group, files: object) -> tuple[_Bench, _Bench]:
     def bench(articles: Sequence[Labelled]) -> _Bench:
-        about = [article for article in articles if article.speaks_of(relation)][-MOST_ARTICLES:]
+        about = [article for article in articles if article.speaks_of(active.relation)][-MOST_ARTICLES:]
         corpus = annotate(about, annotator_for(recipe), None)
         sentences = (sentence for one in corpus for sentence in one.document.sentences if sentence.arguments)
         parser_for(recipe.model).parse(sentences, _parses)
-        return _Bench(recipe, corpus)
+        return _Bench(recipe, corpus, active)
 
     return bench(read_training(home, recipe.ontology.relations).articles), bench(read_corpora([REGRESSION]))

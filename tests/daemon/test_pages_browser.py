@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from html import escape
 from itertools import product
 
 import pytest
@@ -25,6 +26,7 @@ NEWS = {
     **{f"A day in court, part {n}": f"{c} was sued by {p}." for n, (c, p) in enumerate(SUERS.items())},
     "Rockets": ASTRAL,
     "Insurance": "Harlow Corp was insured by Tessaly Corp on Monday. Pinnock Corp was hired by Simon Varley.",
+    "Tags": f"It printed {escape(MARKUP)} twice.",
     "Audits": "Marlin Corp was audited by Grace Tolliver, and Susan Wexley watched.",
 }
 
@@ -32,7 +34,10 @@ NEWS = {
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workbench")
-    items = [{"title": title, "description": text, "guid": title} for title, text in NEWS.items()]
+    items = [
+        {"title": title, "description": text, "guid": title, "link": "javascript:alert(1)"}
+        for title, text in NEWS.items()
+    ]
     with (
         Site() as site,
         Daemon(folder / "home", "--feed", site.serve("/", rss(items)), "--no-fetch", "--jobs", "1") as it,
@@ -208,6 +213,9 @@ def test_a_fact_is_corrected_by_keyboard_alone_and_the_correction_is_undone(page
 
 def test_markup_that_scripts_handle_stays_text_and_no_page_is_wider_than_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 700})
+    open_article(page, "Tags")
+    expect(page.locator("#text")).to_contain_text(MARKUP)
+    expect(page.locator("main img, a[href^=javascript]")).to_have_count(0)
     page.goto("/watchlist")
     page.get_by_label("Names or tickers").fill(MARKUP)
     press(page, "Control+Enter")
