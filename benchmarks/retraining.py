@@ -14,8 +14,9 @@ from hiel.ruleset import load_rules
 from learners.boosting import Boosting
 from learners.corpus import read_corpora, relations_in
 from learners.examples import Annotated
-from learners.judging import REGRESSION, Pupil, decide, joined, tally, try_teaching
+from learners.judging import REGRESSION, Pupil, decide, joined, tally, total, try_teaching
 from learners.learn import annotate_corpus, learn
+from learners.scoring import Counts
 from ontology.model import Ontology, load_ontology
 
 LATER = "2014"
@@ -25,6 +26,11 @@ def by_article(groups: Sequence[Group], corpus: Sequence[Annotated], ontology: O
     """Right facts and mistakes in each article."""
     counts = [[(c.right, c.wrong + c.missed) for c, _ in tally(group, corpus, ontology)] for group in groups]
     return np.sum(counts, axis=0)
+
+
+def accepted(groups: Sequence[Group], corpus: Sequence[Annotated], ontology: Ontology) -> str:
+    counts = sum((total(tally(group, corpus, ontology), 1) for group in groups), Counts())
+    return f"{counts.precision:.2f} of {counts.right + counts.wrong}"
 
 
 def f1(counts: np.ndarray) -> np.ndarray:
@@ -66,9 +72,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     periods = [[one for one in scored if (one.article.published >= LATER) == late] for late in (False, True)]
     before = [by_article(list(start.values()), period, ontology) for period in periods]
-    print("| articles taught | held-out F1 | groups that went live | F1, 2006-2013 | F1, 2017-2020 | CPU seconds |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    print(f"| 0 | | | {f1(before[0]):.3f} | {f1(before[1]):.3f} | |")
+    print("| taught | held-out F1 | groups live | F1, 2006-2013 | F1, 2017-2020 | accepted: precision | CPU s |")
+    print("| --- | --- | --- | --- | --- | --- | --- |")
+    precision = accepted(list(start.values()), scored, ontology)
+    print(f"| 0 | | | {f1(before[0]):.3f} | {f1(before[1]):.3f} | {precision} | |")
     for size in sizes:
         began = time.process_time()
         pupils = (Pupil(name, group) for name, group in start.items())
@@ -79,7 +86,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             change(old, by_article(groups, period, ontology)) for old, period in zip(before, periods, strict=True)
         )
         held_out = f"{both.before.f1:.3f} to {both.after.f1:.3f}"
-        print(f"| {size} | {held_out} | {len(live)} | {' | '.join(scores)} | {seconds:.0f} |", flush=True)
+        precision = accepted(groups, scored, ontology)
+        print(f"| {size} | {held_out} | {len(live)} | {' | '.join(scores)} | {precision} | {seconds:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

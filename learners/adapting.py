@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from random import Random
 
 import numpy as np
@@ -16,17 +17,20 @@ from learners.calibration import with_thresholds
 from learners.examples import Annotated, Examples, make_examples
 from learners.guided import Library
 from learners.seeds import Seeds
-from learners.weighted import describe, learn_weighted, matrix
+from learners.weighted import VETO, describe, learn_weighted, matrix
 from learners.weights import fit, strongest
 from ontology.model import Ontology
 
 _LOYALTY = 8.0
 """The pull of a learned weight towards its old value. It stands for the labels that we do not have."""
 _FIXED = 1e6
-_CAUTIONS = (6.0, 1.5, 0.3, 0.03)
+_CAUTIONS = (15.0, 1.5, 0.1, 0.005)
 """Ridges for the new rules: noisy labels call for the first, and a consistent new wording for the last."""
-_REHEARSAL = 1.0
-_ROUNDS = 30
+_ROUNDS = 12, 50
+"""The most searches for corrections, and for a second opinion."""
+_OLD_ARTICLES = 400
+"""How many labelled articles the old group counts as, in a blend."""
+_CLEARLY = 0.75
 _EASY_PAIRS = 3_000
 _DESCRIBED = 500
 _LEAST_WORTH = 0.02
@@ -87,22 +91,44 @@ def adapt(
     rng: Random,
     watch: Watcher | None = None,
 ) -> Taught:
-    """Add rules for what the group gets wrong, and let its weights give a little. `written` rules stay as they are."""
+    """Two ways are tried, and `written` rules stay as they are in both.
+
+    Ordinary labels are best used for a second opinion: a group learned from them alone, blended with the old one.
+    Corrections, which are rules for what the old group gets wrong, fit the noise in such labels. They are taken where
+    they do clearly better, as when the labels teach one wording or one mistake.
+    """
     work = _Adaptation(group, written, lesson, settings.max_rules, rng)
-    brief = replace(settings, rounds=min(settings.rounds, _ROUNDS))
+    whole = sum(group.relation in one.article.complete for one in lesson.corpus)
+    share = min(whole / (whole + _OLD_ARTICLES), 0.5) if lesson.examples.true.any() else 0
     seen = [work.counts * (work.fold_of != fold) for fold in lesson.folds]
-    found = []
+    corrections, opinions = [], []
     for counts in seen:
         library = work.library(counts > 0, lesson.ontology, settings.library // 2, rng)
-        found.append(boost(library, work.target, counts, brief, rng, work.start, watch=watch))
-    losses = np.array([work.losses(bodies, counts) for bodies, counts in zip(found, seen, strict=True)])
-    # A fold's own labels have no say in its caution, or it would flatter the fold's score.
-    by_fold = [
-        work.group(found[fold], seen[fold], _CAUTIONS[(losses.sum(axis=0) - losses[fold]).argmin()])
-        for fold in lesson.folds
+        brief, full = (replace(settings, rounds=min(settings.rounds, most)) for most in _ROUNDS)
+        corrections.append(boost(library, work.target, counts, brief, rng, work.start, watch=watch))
+        opinions.append(boost(library, work.target, counts * work.labelled, full, rng, watch=watch) if share else [])
+
+    # A fold's own labels have no say in the choices made for it, or they would flatter its score.
+    def of_others(values: Numbers, fold: int) -> Numbers:
+        others: Numbers = values.sum(axis=0) - values[fold]
+        return others
+
+    losses = np.array([work.losses(bodies, counts) for bodies, counts in zip(corrections, seen, strict=True)])
+    cautions = [_CAUTIONS[of_others(losses, fold).argmin()] for fold in lesson.folds]
+    ways = [
+        (work.corrected(corrections[f], seen[f], cautions[f]), work.blended(opinions[f], seen[f], share, 1))
+        for f in lesson.folds
     ]
-    pooled = [body for bodies in found for body in bodies]
-    return Taught(work.group(pooled, work.counts, _CAUTIONS[losses.sum(axis=0).argmin()] * len(found)), by_fold)
+    mistakes = np.array([[work.mistakes(way, work.counts - seen[f]) for way in ways[f]] for f in lesson.folds])
+
+    def corrects(corrected: float, blended: float) -> bool:
+        return not share or corrected + 1 < _CLEARLY * blended
+
+    by_fold = [ways[fold][not corrects(*of_others(mistakes, fold))] for fold in lesson.folds]
+    if corrects(*mistakes.sum(axis=0)):
+        caution = _CAUTIONS[losses.sum(axis=0).argmin()] * len(seen)
+        return Taught(work.corrected(list(chain(*corrections)), work.counts, caution), by_fold)
+    return Taught(work.blended(list(chain(*opinions)), work.counts, share, len(seen)), by_fold)
 
 
 class _Adaptation:
@@ -114,7 +140,7 @@ class _Adaptation:
         self._weighted = [rule for rule in group.rules if rule.weight is not None]
         self._most = most - (len(group.rules) - len(self._weighted))
         self._prior = np.array([group.bias, *(rule.weight for rule in self._weighted)])
-        loyalty = [_FIXED if rule in written else _LOYALTY for rule in self._weighted]
+        loyalty = [_FIXED if rule in written or rule.weight == VETO else _LOYALTY for rule in self._weighted]
         self._ridges = np.array([_LOYALTY if _LOYALTY in loyalty else 0.01, *loyalty])
 
         rehearsed = pairs_of((one.document for one in lesson.background), examples.subjects, examples.objects, False)
@@ -129,15 +155,15 @@ class _Adaptation:
                 chance[table.match(rule.body)] = 0
         rows = np.flatnonzero(np.random.default_rng(rng.getrandbits(32)).random(len(table)) < chance)
 
-        self._table, self._labelled, self._true = table.take(rows), labelled[rows], true[rows]
+        self._table, self.labelled, self._true = table.take(rows), labelled[rows], true[rows]
         self.start = start[rows]
-        self.target = np.where(self._labelled, self._true, sigmoid(self.start))
-        self.counts = np.where(self._labelled, 1, _REHEARSAL) / chance[rows]
+        self.target = np.where(self.labelled, self._true, sigmoid(self.start))
+        self.counts = 1 / chance[rows]
         self.fold_of = np.pad(lesson.fold_of[examples.articles], (0, len(rehearsed)), constant_values=-1)[rows]
 
     def library(self, seen: Flags, ontology: Ontology, size: int, rng: Random) -> Library:
         """Clauses that describe the true pairs, and the false ones that the group comes nearest to believing."""
-        true, false = np.flatnonzero(seen & self._true).tolist(), np.flatnonzero(seen & self._labelled & ~self._true)
+        true, false = np.flatnonzero(seen & self._true).tolist(), np.flatnonzero(seen & self.labelled & ~self._true)
         hardest = false[np.argsort(-self.start[false], kind="stable")][:_DESCRIBED]
         described = rng.sample(true, min(len(true), _DESCRIBED)), hardest
         groups = [[self._table.pairs[at] for at in rows] for rows in described]
@@ -160,14 +186,38 @@ class _Adaptation:
             losses.append(float((self.counts - seen) @ (np.logaddexp(0, scores) - self.target * scores)))
         return losses
 
-    def group(self, bodies: Sequence[Body], counts: Numbers, caution: float) -> Group:
+    def mistakes(self, group: Group, counts: Numbers) -> float:
+        rules = [rule for rule in group.rules if rule.weight is not None]
+        scores = np.array([group.bias, *(r.weight for r in rules)]) @ matrix(self._table, [r.body for r in rules])
+        return float(counts @ ((sigmoid(scores) >= group.likely) != self._true))
+
+    def corrected(self, bodies: Sequence[Body], counts: Numbers, caution: float) -> Group:
         new, matches, prior = self._design(bodies)
-        ridges = self._ridges_with(len(new), caution)
-        weights, curvature = fit(matches, self.target, counts, ridges, prior)
+        return self._group(new, matches, self.target, counts, self._ridges_with(len(new), caution), prior)
+
+    def blended(self, bodies: Sequence[Body], counts: Numbers, share: float, ridge: float) -> Group:
+        """The weights are `share` of those that the labels alone give `bodies`, and for the rest the old ones."""
+        if not share:
+            return self._old
+        new, matches, prior = self._design(bodies)
+        every = [*(rule.body for rule in self._weighted), *new]
+        used = [0, *(1 + every.index(body) for body in dict.fromkeys(bodies))]
+        opinion = np.zeros(len(prior))
+        penalties = np.pad([0.01], (0, len(used) - 1), constant_values=ridge)
+        opinion[used] = fit(matches[used], self.target, counts * self.labelled, penalties)[0]
+        fixed = self._ridges_with(len(new), 0) == _FIXED
+        blend = np.where(fixed, prior, (1 - share) * prior + share * opinion)
+        return self._group(new, matches, sigmoid(blend @ matches), counts, np.where(fixed, _FIXED, 1), blend)
+
+    def _group(
+        self, new: Sequence[Body], matches: Flags, target: Numbers, counts: Numbers, ridges: Numbers, prior: Numbers
+    ) -> Group:
+        """The rules that matter most to `target`, weighted to make up for the others."""
+        weights, curvature = fit(matches, target, counts, ridges, prior)
         fixed = np.flatnonzero(ridges == _FIXED)
         kept = np.union1d(strongest(weights, curvature, self._most + 1, _LEAST_WORTH), fixed)
-        matches, labels = matches[kept], counts * self._labelled
-        weights = fit(matches, self.target, counts, ridges[kept], prior[kept])[0].round(2)
+        matches, labels = matches[kept], counts * self.labelled
+        weights = fit(matches, target, counts, ridges[kept], prior[kept])[0].round(2)
         candidates = [*self._weighted, *(Rule(self._old.relation, body) for body in new)]
         rules = [rule for rule in self._old.rules if rule.weight is None]
         shallow = np.full(len(counts), weights[0])

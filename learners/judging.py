@@ -129,7 +129,7 @@ def try_teaching(
         fold_of[at] = turn % settings.folds
     # The other half of the regression corpus stays unseen, so that passing it means something.
     lesson = Lesson(corpus, examples, fold_of, regression if afresh else regression[::2], ontology)
-    watch = Tracker(name, settings.folds * (1 + afresh), settings.rounds, None, link).finished
+    watch = Tracker(name, 2 * settings.folds, settings.rounds, None, link).finished
     taught = (
         start_afresh(lesson, settings, rng, watch)
         if afresh

@@ -186,7 +186,7 @@ def judge(service: "Service", fact_id: str, accept: bool, article_id: str | None
 def correct(service: "Service", fact_id: str, article_id: str, fact: Fact) -> str:
     article, wrong = _shown(service, fact_id, article_id)
     [right] = _named([fact], service.store.ontology.relations)
-    steps = [partial(service.store.judge, fact_id, False, article.id), _stating(service, article, right)]
+    steps: list[Decide] = [partial(service.store.judge, fact_id, False, article.id), _stating(service, article, right)]
     return _record(service, "verdict", article, _labelled(article, [right], {wrong} - {right}), steps)
 
 
