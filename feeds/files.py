@@ -85,18 +85,19 @@ def _read_document(data: bytes, start: str, path: Path) -> list[Article]:
         return [replace(parse_page(data), label=path.name)]
     text = decode(data)
     if text is None or start.startswith("%PDF"):
-        raise FeedError("it is not text: save it as UTF-8 text, HTML, a feed or JSON Lines")
+        raise FeedError("it is not UTF-8 text: save it as UTF-8 text, HTML, a feed or JSON Lines")
     if not (text := "\n".join(line.rstrip() for line in text.replace("\xa0", " ").strip().split("\n"))):
         raise FeedError("it is empty")
     return [Article(fingerprint(text), text, _headline(text), label=None if path == STDIN else path.name)]
 
 
 def decode(data: bytes) -> str | None:
-    """What an editor saved, with plain line ends. None if it is not text."""
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    return None if decoded is None or "\0" in str(decoded) else re.sub(r"\r\n?", "\n", str(decoded))
+    """What an editor saved, with plain line ends. None if it is not UTF-8 or UTF-16 text."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else re.sub(r"\r\n?", "\n", text)
 
 
 def _headline(text: str) -> str:

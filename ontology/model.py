@@ -77,7 +77,7 @@ class Ontology:
 def load_ontology(*folders: Path) -> Ontology:
     """Read the shipped ontology and the `*.ttl` files in `folders`, which need not exist."""
     files = tuple(file for folder in (SHIPPED, *folders) for file in sorted(folder.glob("*.ttl")))
-    readers = (Path(__file__), Path(__file__).with_name("turtle.py"))
+    readers = [Path(__file__).with_name(name) for name in ("model.py", "turtle.py", "text.py")]
     digest = hashlib.sha256(b"\0".join(file.read_bytes() for file in (*readers, *files))).hexdigest()[:24]
     # rdflib takes seconds over thousands of names, and every command and worker needs them.
     cached = user_cache_path("factwire") / f"ontology-{digest}.pickle"

@@ -1,20 +1,18 @@
 """Read a file that a person saved."""
 
+from json import detect_encoding
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from ontology.errors import InputError
 
-# What editors save English in. A wider choice makes short files come out in an exotic code page.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-
 
 def read_text(path: Path) -> str:
+    """UTF-8 or UTF-16. A guess at any other encoding can be wrong without a sign, as in "Â£5"."""
     try:
-        match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
+        data = path.read_bytes()
+        return data.decode(detect_encoding(data))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if match is None:
-        raise InputError(f"{path} is not text: save it as UTF-8")
-    return str(match)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8 text: save the file as UTF-8") from error

@@ -17,7 +17,7 @@ def read(tmp_path, name, data):
     return list(read_file(tmp_path / name))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", " \r\n"])
 def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, newline):
     [article] = read(tmp_path, "a.txt", f"\n{TEXT}\n".replace("\n", newline).encode(encoding))

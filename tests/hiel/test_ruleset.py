@@ -14,7 +14,7 @@ def folder_with(folder, **files):
     return folder
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, ontology, encoding, newline):
     (tmp_path / "MINE.HIEL").write_text(f"\n{TEXT} \t\n\n", encoding=encoding, newline=newline)
