@@ -142,6 +142,7 @@ def try_teaching(
         held_out = np.flatnonzero(fold_of == fold).tolist()
         after |= zip(held_out, tally(group, [corpus[at] for at in held_out], ontology), strict=True)
     f1 = total(before.values()).f1
+    whole = any(name in corpus[at].article.complete for at in new)
     known = [one for one in regression if name in one.article.complete]
     return Trial(
         relation=name,
@@ -152,7 +153,7 @@ def try_teaching(
         after=total(after.values()),
         regression_before=total(tally(old, known, ontology)),
         regression_after=total(tally(taught.group, known, ontology)),
-        fault=_unlearnable(after, examples, LEAST_F1_WHEN_NEW if afresh else LEAST_F1),
+        fault=_unlearnable(after, examples, whole, LEAST_F1_WHEN_NEW if afresh else LEAST_F1),
     )
 
 
@@ -166,11 +167,12 @@ def _gain(before: Sequence[Counts], after: Sequence[Counts], f1: float | None) -
     return right - max(f1, LEAST_F1) / 2 * (right + wrong)
 
 
-def _unlearnable(held_out: Mapping[int, tuple[Counts, ...]], examples: Examples, least_f1: float) -> str:
+def _unlearnable(held_out: Mapping[int, tuple[Counts, ...]], examples: Examples, whole: bool, least_f1: float) -> str:
     """Rules can gain on labels that mean nothing, by saying yes or no to everything."""
     likely, accepted = total(held_out.values()), total(held_out.values(), 1)
-    if likely.gold >= _FEW and likely.f1 < least_f1:
-        return f"its held-out F1 is only {likely.f1:.2f}: check the labels, or add more"
+    # Among many rejections, a stray acceptance says little about F1.
+    if likely.gold >= (1 if whole else _FEW) and likely.f1 < least_f1:
+        return f"held-out F1 is below {least_f1}: check the labels, or add more"
     false = [at for at in examples.articles[~examples.true].tolist() if at in held_out]
     # Pairs can be told apart by the order of their names alone, so whole articles must be told apart too.
     stating = [counts for counts in held_out.values() if counts[0].gold]

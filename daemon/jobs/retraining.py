@@ -140,9 +140,7 @@ class Retrainer:
                 self._settle()
                 service.refresh()
                 training = read_training(service.home, service.recipe.ontology.relations)
-                with service.attempt(READING):
-                    if problems := training.problems:
-                        raise InputError("\n".join(problems))
+                self._report(problems := training.problems, scheduled)
                 outcome = self._retrain(training.articles, plan)
             except _StoppedError:
                 outcome = Outcome("stopped", "the rules stay as they were, and no label is lost")
@@ -156,6 +154,14 @@ class Retrainer:
             with service.attempt("recording the retraining"):
                 service.store.archive.remember(_LAST, asdict(outcome))
                 service.store.archive.remember(JOB, {"finished": outcome.finished, "outcome": outcome.sentence})
+
+    def _report(self, problems: Sequence[str], scheduled: bool) -> None:
+        """Whoever started a run by hand is told in its outcome."""
+        troubles, message = self._service.troubles, "\n".join(problems)
+        if troubles.pop(READING, "") != message and problems and scheduled:
+            log.error(f"{READING} failed", error=message)
+        if problems:
+            troubles[READING] = message
 
     def _check(self) -> None:
         if self._stop.is_set() or self._service.stopping.is_set():

@@ -100,3 +100,8 @@ def test_a_group_that_harms_the_regression_corpus_is_left_out():
     decision = decide([trial("a", [1] * 12), trial("b", [1] * 12, regression=(10, 7))])
     assert [group.relation for group in decision.groups] == ["a"]
     assert "regression" in decision.reasons["b"]
+
+
+def test_finding_fewer_facts_is_no_gain_while_none_of_the_labelled_ones_is_found(teach):
+    silent = [article(number, MOCK_CHIEF, "hasCEO", states=False) for number in range(20)]
+    assert "below" in teach(Pupil("hasCEO", CEO), [*silent, article(20, SUED_BY, "hasCEO")]).fault
