@@ -14,7 +14,7 @@ from ontology.document import CONCEPT, MAYBE, Document, Symbols
 
 RECENT = 3
 """How many of the names last given can be the subject of a sentence that does not name them."""
-AT_ONCE = 60_000
+AT_ONCE = 40_000
 """About so many pairs are held at a time, which is more than a usual batch of articles has."""
 
 _EARLIER, _LATEST, _TOPIC, _NEARBY = (BIT[role] for role in ("EARLIER", "LATEST", "TOPIC", "NEARBY"))

@@ -3,15 +3,11 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache, partial
 
-from ontology.document import CONCEPT, WITH, Sentence, Syntax
-from ontology.language import DEFAULT_MODEL, locate_model
-
-if TYPE_CHECKING:
-    from spacy.language import Language
+from ontology.document import CONCEPT, WITH, Sentence, Symbols, Syntax
+from ontology.language import DEFAULT_MODEL
 
 Analysis = tuple[list[str], list[int], list[str]]
 """Tags, heads and arcs."""
@@ -37,14 +33,15 @@ _UNIVERSAL = {
 _POS = {tag: pos for pos, tags in _UNIVERSAL.items() for tag in tags.split()}
 _POS_BY_ARC = {"aux": {"VERB": "AUX"}, "auxpass": {"VERB": "AUX"}, "mark": {"ADP": "SCONJ"}}
 TAGS = frozenset({*_UNIVERSAL, "SCONJ", *(tag for tag in _POS if tag[0].isalpha())})
-ARCS = frozenset(
-    "acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp compound conj csubj csubjpass dative dep det "
-    "dobj expl intj mark meta neg nmod npadvmod nsubj nsubjpass nummod oprd parataxis pcomp pobj poss preconj predet prep "
-    "prt punct quantmod relcl xcomp".split()
+_ARCS = (
+    "acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp compound conj csubj csubjpass dative dep "
+    "det dobj expl intj mark meta neg nmod npadvmod nsubj nsubjpass nummod oprd parataxis pcomp pobj poss preconj "
+    "predet prep prt punct quantmod relcl xcomp"
 )
+ARCS = frozenset(_ARCS.split())
 # The parser sees one familiar word for each name or amount: fewer tokens, and fewer mistakes inside them.
 _STAND_INS = {"Company": "Microsoft", "Person": "Smith", "CurrencyValue": "500", "Percentage": "percent"}
-_BATCH = 64
+_COMMON_TOKENS = 10_000
 
 
 class Parser:
@@ -67,25 +64,10 @@ class Parser:
         return hashlib.blake2b(" ".join((self._model, *words)).encode(errors="replace"), digest_size=8).hexdigest()
 
     @cached_property
-    def _nlp(self) -> "Language":
-        import spacy
-        from thinc.api import use_ops
+    def _analyse(self) -> Callable[[Sequence[list[str]]], Iterable[Analysis]]:
+        from ontology import tagging
 
-        # NumPy's BLAS is much faster here than the one that spaCy brings.
-        with use_ops("numpy", use_blis=False):
-            return spacy.load(locate_model(self._model), exclude=["ner", "lemmatizer", "attribute_ruler", "senter"])
-
-    def _analyse(self, sentences: Sequence[list[str]]) -> Iterable[Analysis]:
-        from spacy.tokens import Doc
-
-        nlp = self._nlp
-        # A daemon meets new words for ever; the zone forgets them after each batch.
-        with nlp.memory_zone():
-            docs = (Doc(nlp.vocab, words, sent_starts=[True] + [False] * (len(words) - 1)) for words in sentences)
-            return [
-                ([token.tag_ for token in doc], [token.head.i for token in doc], [token.dep_ for token in doc])
-                for doc in nlp.pipe(docs, batch_size=_BATCH)
-            ]
+        return partial(tagging.analyse, tagging.load(self._model))
 
 
 def pack(kept: dict[str, Analysis]) -> bytes:
@@ -110,11 +92,19 @@ def _words(sentence: Sentence) -> list[str]:
 
 
 def _syntax(sentence: Sentence, tags: list[str], heads: list[int], arcs: list[str]) -> Syntax:
-    extra: list[set[str]] = []
-    for tag, arc in zip(tags, arcs, strict=True):
-        pos = _POS.get(tag, "X")
-        extra.append({tag, _POS_BY_ARC[arc].get(pos, pos) if arc in _POS_BY_ARC else pos})
+    symbols = list(map(_tagged, sentence.symbols, tags, arcs))
     for position, (token, head) in enumerate(zip(sentence.symbols, heads, strict=True)):
-        if head != position and "kb:Name" not in token:
-            extra[head].update(WITH + symbol[len(CONCEPT) :] for symbol in token if symbol.startswith(CONCEPT))
-    return Syntax([token | more for token, more in zip(sentence.symbols, extra, strict=True)], heads, arcs)
+        if head != position and "kb:Name" not in token and (concepts := _as_dependent(token)):
+            symbols[head] |= concepts
+    return Syntax(symbols, heads, arcs)
+
+
+@lru_cache(maxsize=_COMMON_TOKENS)
+def _tagged(token: Symbols, tag: str, arc: str) -> Symbols:
+    pos = _POS.get(tag, "X")
+    return token.union((tag, _POS_BY_ARC[arc].get(pos, pos) if arc in _POS_BY_ARC else pos))
+
+
+@lru_cache(maxsize=_COMMON_TOKENS)
+def _as_dependent(token: Symbols) -> Symbols:
+    return frozenset(WITH + symbol[len(CONCEPT) :] for symbol in token if symbol.startswith(CONCEPT))
