@@ -25,13 +25,15 @@ Ask = Callable[[], httpx.Response]
 
 
 def pages(http: httpx.Client) -> Iterator[tuple[str, Ask]]:
-    """Where there is a choice, the heaviest: the fullest entity, the largest group."""
+    """Where there is a choice, the heaviest: the fullest watched entity, the largest group."""
 
     def links(address: str, pattern: str) -> list[Any]:
         return re.findall(pattern, unescape(http.get(address).text), re.DOTALL)
 
-    entity = max(links("/entities", r'data-row="(.*?)"')[:10], key=lambda address: len(http.get(address).content))
-    fact = max(links(entity, r'href="(/facts/[^"]+)"[^<]*>(\d+) report'), key=lambda it: int(it[1]))[0]
+    in_facts = dict.fromkeys(links("/", r'<h2>.*?href="/entities/(.*?)"'))
+    name = max(in_facts, key=lambda name: len(http.get(f"/entities/{name}").content))
+    reported = links(f"/?entity={name}", r'href="(/facts/[^"]+)">(\d+) report')
+    entity, fact = f"/entities/{name}", max(reported, key=lambda it: int(it[1]))[0]
     group = max(links("/rules", r'data-row="/rules/groups/(\w+)".*?"number">(\d+)'), key=lambda it: int(it[1]))[0]
     addresses = {
         "Facts": "/",
@@ -101,7 +103,7 @@ def measure(home: Path, repeats: int) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--home", type=Path, help="keep the ingested articles here, and reuse them if it exists")
+    parser.add_argument("--home", type=Path, help="a scratch home to keep and reuse; it gains labels and a watchlist")
     parser.add_argument("--quick", action="store_true", help="300 articles")
     options = parser.parse_args(argv)
     with TemporaryDirectory() as scratch:
