@@ -135,14 +135,16 @@ def _text_rows(pairs: Pairs, whole: bool, parsed: bool) -> Rows:
     else:
         stretches = [[sentence] for sentence in sentences]
     lines: list[list[Symbols]] = []
-    where, wanted = {}, set(sentences)
+    where, wanted = {}, {sentences[at] for at in np.unique(home_of[1]).tolist()}
     for stretch in stretches:
         if not wanted.isdisjoint(stretch):
             lines.append([])
             for sentence in stretch:
                 where[sentence] = len(lines) - 1, len(lines[-1])
                 lines[-1] += symbols_of(sentence, parsed)
-    line_of, shift = np.array([where[sentence] for sentence in sentences], np.intp).reshape(-1, 2).T[:, home_of]
+    line_of, shift = (
+        np.array([where.get(sentence, (-1, 0)) for sentence in sentences], np.intp).reshape(-1, 2).T[:, home_of]
+    )
     places = cast.places[[pairs.subjects, pairs.objects]] + shift[..., None]
     together = (home_of[0] == home_of[1]) & (places[0, :, 1] == places[1, :, 1])
     places[:, together] = places[:, together, :1]  # two members of one list stand for themselves
