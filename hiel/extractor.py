@@ -11,7 +11,7 @@ from hiel.matcher import Table
 from hiel.pairs import Pairs
 from hiel.rows import Indexes
 from hiel.ruleset import RuleSet
-from hiel.views import Pair
+from hiel.views import Pair, passages
 from hiel.weighing import Numbers, Selection, Weighing, reads_article, scales_of, sigmoid
 from ontology.annotate import Annotator
 from ontology.document import Document, Sentence
@@ -89,9 +89,8 @@ def apply_rules(
     found: dict[Document, list[Extraction]] = {document: [] for document in documents}
     for pairs, shares in candidates(documents, distinct):
         for group, shortlist in _shortlists(groups, pairs, [shares[distinct.index(s)] for s in scopes], parse):
-            for document, extraction in _extract(
-                group, relations[group.relation], pairs.take(shortlist.chosen), shortlist
-            ):
+            its = pairs.take(shortlist.chosen)
+            for document, extraction in _extract(group, relations[group.relation], its, shortlist):
                 found[document].append(extraction)
     for extractions in found.values():
         extractions.sort(key=lambda fact: (fact.object.start, fact.subject.start, fact.relation))
@@ -102,7 +101,7 @@ def _shortlists(
     groups: Sequence[Group], pairs: Pairs, shares: Sequence[Indexes], parse: Parse
 ) -> Iterator[tuple[Group, Selection]]:
     """The pairs that pass each group's screen, parsed if it needs that."""
-    table, cast = Table(pairs, parsed=False, once=True), pairs.cast
+    table = Table(pairs, parsed=False, once=True)
     shortlists = []
     deep, wholly = np.zeros((2, len(pairs)), bool)
     for group, share in zip(groups, shares, strict=True):
@@ -111,11 +110,13 @@ def _shortlists(
             shortlists.append((group, chosen))
             deep[chosen] |= bool(scales.deep_views)
             wholly[chosen] |= "ARTICLE" in scales.deep_views
-    wanted = [cast.sentences[home] for home in np.unique(cast.homes[pairs.objects[deep]]).tolist()]
-    for document in dict.fromkeys(cast.documents[home] for home in cast.homes[pairs.objects[wholly]].tolist()):
-        wanted += document.sentences
-    parse(dict.fromkeys(wanted))
-    parsed, number = Table(pairs.take(np.flatnonzero(deep)), parsed=True, once=True), np.cumsum(deep) - 1
+    wanted, centres = pairs.take(deep).homes(), pairs.take(wholly).homes()
+    for document in dict.fromkeys(centres.values()):
+        for passage in passages(document):
+            if not centres.keys().isdisjoint(passage):
+                wanted |= dict.fromkeys(passage, document)
+    parse(wanted)
+    parsed, number = Table(pairs.take(deep), parsed=True, once=True), np.cumsum(deep) - 1
     return ((group, Selection(table, chosen, Selection(parsed, number[chosen]))) for group, chosen in shortlists)
 
 

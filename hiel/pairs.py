@@ -7,7 +7,7 @@ from typing import overload
 
 import numpy as np
 
-from hiel.rows import Indexes, Lines, Rows
+from hiel.rows import Flags, Indexes, Lines, Rows
 from hiel.tree import OBJ, SUB
 from hiel.views import Pair, heads_view, passages, path_view, symbols_of
 from ontology.document import Document, Sentence, Symbols
@@ -68,8 +68,13 @@ class Pairs(Sequence[Pair]):
     def _columns(self) -> tuple[Indexes, ...]:
         return self.subjects, self.objects, self.subject_roles, self.object_roles
 
-    def take(self, chosen: Indexes | slice) -> "Pairs":
+    def take(self, chosen: Indexes | Flags | slice) -> "Pairs":
         return Pairs(self.cast, *(column[chosen] for column in self._columns))
+
+    def homes(self) -> dict[Sentence, Document]:
+        """The sentences that the pairs live in."""
+        cast = self.cast
+        return {cast.sentences[at]: cast.documents[at] for at in np.unique(cast.homes[self.objects]).tolist()}
 
     def __len__(self) -> int:
         return len(self.subjects)
@@ -128,16 +133,15 @@ def _text_rows(pairs: Pairs, whole: bool, parsed: bool) -> Rows:
     """A line is the object's sentence, or with `whole` its passage."""
     cast = pairs.cast
     homes, home_of = np.unique(cast.homes[[pairs.subjects, pairs.objects]], return_inverse=True)
-    sentences = [cast.sentences[home] for home in homes.tolist()]
+    sentences, wanted = [cast.sentences[home] for home in homes.tolist()], pairs.homes()
     if whole:
-        documents = dict.fromkeys(cast.documents[home] for home in homes.tolist())
-        stretches = [passage for document in documents for passage in passages(document)]
+        stretches = [passage for document in dict.fromkeys(wanted.values()) for passage in passages(document)]
     else:
-        stretches = [[sentence] for sentence in sentences]
+        stretches = [[sentence] for sentence in wanted]
     lines: list[list[Symbols]] = []
-    where, wanted = {}, {sentences[at] for at in np.unique(home_of[1]).tolist()}
+    where = {}
     for stretch in stretches:
-        if not wanted.isdisjoint(stretch):
+        if not wanted.keys().isdisjoint(stretch):
             lines.append([])
             for sentence in stretch:
                 where[sentence] = len(lines) - 1, len(lines[-1])
