@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import compress, count, pairwise
 
 from simplemma import Lemmatizer
 
@@ -19,7 +20,7 @@ _PIECES = re.compile(r"['’]s\b|(?:[^\s'’,!/]|['’](?!s\b)(?=\w))+|\S")
 Key = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # shared, so never changed; a frozen one takes four times as long to make
 class Word:
     """What is true of a word wherever it stands."""
 
@@ -66,9 +67,11 @@ class Lexicon:
         self._lemmatizer = Lemmatizer(cache_max_size=0)
         self._common = frozenset(COMMON_WORDS.read_text(encoding="utf-8").split())
         self._terms: dict[str, set[str]] = defaultdict(set)
-        self._phrases: dict[str, list[tuple[list[str], Symbols]]] = defaultdict(list)
+        self._phrases: dict[tuple[str, str], list[tuple[list[str], Symbols]]] = defaultdict(list)
+        """Terms of several words, by their first two lemmas."""
         self._describes: dict[str, str] = {}
         self.word = lru_cache(maxsize=200_000)(self._word)
+        self.broad = cache(self._broad)
         self._classes = {kind: frozenset(CONCEPT + k for k in above) for kind, above in ontology.ancestors.items()}
         for concept, forms in ontology.forms.items():
             if ontology.is_a(concept, "Name"):
@@ -91,7 +94,7 @@ class Lexicon:
 
     def _separate_models(self) -> None:
         """In "Boeing 737" there are two names, and a fact. "Apple Music" is nothing without its first word."""
-        for key, (local, instance) in list(self.names.items()):
+        for key, (local, _) in list(self.names.items()):
             rest = key[1:]
             if rest and self.is_known(key, "Product") and self.is_known(key[:1], "Company"):
                 numbered = any(map(str.isdigit, rest[0])) and len(rest[0]) > 2
@@ -106,7 +109,7 @@ class Lexicon:
     def classes(self, kind: str) -> Symbols:
         return self._classes.get(kind) or frozenset({CONCEPT + kind})
 
-    def broad(self, kind: str) -> str:
+    def _broad(self, kind: str) -> str:
         """The class that a mention reports: Company for a NASDAQCompany, Place for a City."""
         kinds = ("Company", "Institution", "Organisation", "Person", "Product", "Place", "Topic")
         return next((broad for broad in kinds if self.ontology.is_a(kind, broad)), kind)
@@ -120,16 +123,14 @@ class Lexicon:
 
     def symbols(self, words: Sequence[Word]) -> list[Symbols]:
         """The symbols of each word of a sentence, with those of terms of several words."""
-        found = [word.symbols for word in words]
-        phrases = self._phrases
-        for start, word in enumerate(words):
-            if word.lemma in phrases:
-                for rest, concepts in phrases[word.lemma]:
-                    end = start + len(rest)
-                    if end < len(words) and all(w.lemma == r for w, r in zip(words[start + 1 :], rest, strict=False)):
-                        for position in range(start, end):
-                            found[position] |= concepts | {UNFINISHED + concept for concept in concepts}
-                        found[end] |= concepts
+        found, lemmas = [word.symbols for word in words], [word.lemma for word in words]
+        for start in compress(count(), map(self._phrases.__contains__, pairwise(lemmas))):
+            for rest, concepts in self._phrases[lemmas[start], lemmas[start + 1]]:
+                end = start + len(rest)
+                if lemmas[start + 1 : end + 1] == rest:
+                    for position in range(start, end):
+                        found[position] |= concepts | {UNFINISHED + concept for concept in concepts}
+                    found[end] |= concepts
         return found
 
     def lemma(self, plain: str) -> str:
@@ -141,7 +142,7 @@ class Lexicon:
         for form in forms:
             first, *rest = [self.lemma(word) for word in form.lower().split()] if " " in form.strip() else [form]
             if rest:
-                self._phrases[first].append((rest, concepts))
+                self._phrases[first, rest[0]].append((rest, concepts))
             else:
                 self._terms[form] |= concepts
 
