@@ -149,8 +149,9 @@ def measure(records: Sequence[Record], late: Sequence[Record], stock: float, fol
     ingest = cost("ingest", file, "--jobs", 1, "--home", home, meanwhile=pace.look)
     flat = f"; last thousand at {pace.last_to_first_thousand():.2f} × the first" if count > 2_500 else ""
     yield row("`ingest --jobs 1`", ingest, f"{one.seconds / ingest.seconds:.2f} × `extract`{flat}")
-    for change, make in (("one relation's rules", _add_a_rule), ("the ontology, so all rules", _add_a_name)):
-        make(home)
+    for change, make in (("same rules", None), ("one relation changed", _add_a_rule), ("new ontology", _add_a_name)):
+        if make:
+            make(home)
         again = cost("reextract", "--jobs", 1, "--home", home)
         yield row(f"`reextract --jobs 1`: {change}", again, f"{ingest.seconds / again.seconds:.2f} × `ingest`")
     yield row("`query`, no daemon", cost("query", QUERY, "--home", home), reads=False)

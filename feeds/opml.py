@@ -13,9 +13,12 @@ def read_opml(path: Path) -> list[str]:
     # Exports are often not well formed: above all they have bare ampersands, which a recovering XML parser drops.
     parser = etree.HTMLParser(encoding="utf-8")
     try:
-        root = etree.fromstring((decode(path.read_bytes()) or " ").encode(), parser)
+        text = decode(path.read_bytes())
     except OSError as error:
         raise FeedError(f"cannot read {path}: {error.strerror}") from error
+    if text is None:
+        raise FeedError(f"{path} is not UTF-8 text: save it as UTF-8")
+    root = etree.fromstring(f"{text} ".encode(), parser)
     outlines = () if root is None else root.iter("outline")
     urls = [url for outline in outlines if (url := outline.get("xmlurl", "").strip())]
     if not urls:
