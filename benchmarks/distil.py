@@ -1,17 +1,18 @@
-"""Learn one rule group from a teacher: boosted trees over the same clauses, whose opinions are less noisy than labels."""
+"""Learn one rule group from a teacher: boosted trees over the same clauses, less noisy than the labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import lightgbm
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from hiel.extractor import Numbers, pairs_of, sigmoid
+from hiel.extractor import pairs_of
 from hiel.groups import Group
 from hiel.matcher import Table, needs_parse
-from hiel.tree import Body, Clause
+from hiel.tree import Body, Clause, Rule
+from hiel.weighing import Numbers
 from learners.boosting import Boosting, boost
 from learners.examples import Annotated, Examples
 from learners.guided import Library
@@ -33,12 +34,12 @@ from ontology.model import Ontology
 
 TREES = {
     "objective": "binary",
-    "num_iterations": 300,
-    "learning_rate": 0.08,
-    "num_leaves": 16,
-    "feature_fraction": 0.12,
+    "num_iterations": 500,
+    "learning_rate": 0.06,
+    "num_leaves": 32,
+    "feature_fraction": 0.05,
     "min_data_in_leaf": 5,
-    "lambda_l2": 3,
+    "lambda_l2": 6,
     "max_bin": 3,
     "min_data_in_bin": 1,
     "enable_bundle": False,
@@ -50,9 +51,17 @@ TREES = {
 CLAUSES = 4_000
 STUDENT_CLAUSES = 1_500
 STUDENT = Boosting(
-    GeneticAlgorithm(population=30, generations=10), rounds=25, shrinkage=0.9, subsample=1, damping=2, least_gain=0.2
+    GeneticAlgorithm(population=30, generations=10),
+    rounds=25,
+    shrinkage=0.9,
+    subsample=1,
+    damping=2,
+    least_gain=0.1,
+    clause_cost=0.4,
+    node_cost=0.06,
 )
 TURNS, SHALLOW_TURNS = 14, 3
+REPEATED, CONTESTED = 1.0, -3.0
 
 
 @dataclass(frozen=True)
@@ -113,16 +122,19 @@ def study(lesson: Lesson, seeds: Sequence[Body], rng: Random, most: int) -> list
         bodies = list(dict.fromkeys((*bodies, *usable, *found)))
         matches = matrix(table, bodies)
         weights, curvature = fit(matches, targets, counts, ridges(len(bodies), 0.5))
-        kept = strongest(weights, curvature, most + 1, 1.0)
+        kept = strongest(weights, curvature, most + 1, 0.5)
         bodies, matches = [bodies[at - 1] for at in kept[1:]], matches[kept]
         scores = fit(matches, targets, counts, ridges(len(bodies), 0.5), start=weights[kept])[0] @ matches
     return bodies
 
 
 def distil(
-    examples: Examples, unlabelled: Sequence[Annotated], ontology: Ontology, seeds: Sequence[Body], rng: Random
+    examples: Examples, unlabelled: Sequence[Annotated], ontology: Ontology, written: Sequence[Rule], rng: Random
 ) -> Group:
+    """A written rule of weight 0 seeds the search. Any other is kept as it is."""
+    seeds, fixed = [rule.body for rule in written if not rule.weight], [rule for rule in written if rule.weight]
     lesson = teach(examples, unlabelled, ontology, seeds, rng)
-    bodies = study(lesson, seeds, rng, STUDENT.max_rules - examples.relation.symmetric)
+    bodies = study(lesson, seeds, rng, STUDENT.max_rules - examples.relation.symmetric - len(fixed))
     weights = fit_for_screening(bodies, matrix(lesson.table, bodies), lesson.targets, lesson.counts, 0.3)
-    return as_group(examples, lesson.sample, bodies, weights)
+    bodies, weights = bodies + [rule.body for rule in fixed], np.append(weights, [rule.weight for rule in fixed])
+    return replace(as_group(examples, lesson.sample, bodies, weights), repeated=REPEATED, contested=CONTESTED)

@@ -78,7 +78,7 @@ def _learn(relation: str, without: Sequence[str]) -> Group:
     parts = {name: [] if name in without else part for name, part in _shared.parts.items()}
     unlabelled = parts.pop("unlabelled")
     examples = make_examples([one for part in parts.values() for one in part], relation, _shared.ontology)
-    seeds = [] if "seeds" in without else [rule.body for rule in _shared.seeds.groups[relation].rules]
+    seeds = [] if "seeds" in without else _shared.seeds.groups[relation].rules
     group = distil(examples, unlabelled, _shared.ontology, seeds, Random(relation))
     print(f"{relation}: {len(group.rules)} rules", flush=True)
     return group

@@ -9,7 +9,8 @@ import numpy as np
 
 from hiel import tree
 from hiel.candidates import classes_of
-from hiel.extractor import Extractor, argument_classes, pairs_of, standing
+from hiel.contest import standing
+from hiel.extractor import Extractor, argument_classes, pairs_of
 from hiel.groups import Group
 from hiel.matcher import Table
 from hiel.parser import parse_groups
@@ -117,22 +118,20 @@ def explain(
     relations = extractor.ontology.with_relations(rules.relations).relations
     classes = {name: argument_classes(group, relations[name]) for name, group in rules.groups.items()}
     pairs = {
-        name: [
-            pair
-            for pair in pairs_of([document], *classes[name], scales_of(group).reads_article)
-            if pair.sentence in shown
-        ]
+        name: pairs_of([document], *classes[name], scales_of(group).reads_article)
         for name, group in rules.groups.items()
     }
-    if sum(map(len, pairs.values())) > MAX_PAIRS:
+    wanted = {name: [at for at, pair in enumerate(its) if pair.sentence in shown] for name, its in pairs.items()}
+    if sum(map(len, wanted.values())) > MAX_PAIRS:
         raise InputError(f"the text has over {MAX_PAIRS:,} candidate pairs: explain one sentence or one relation")
     deep = {name for name, group in rules.groups.items() if scales_of(group).deep_views}
-    if any(pairs[name] for name in deep):
+    if any(wanted[name] for name in deep):
         extractor.parser.parse(document.sentences)
     words = _words(document)
     groups = []
     for name, group in rules.groups.items():
-        reports = _report(group, relations[name], Table(pairs[name], name in deep), asked, words) if pairs[name] else []
+        table = Table(pairs[name], name in deep)
+        reports = _report(group, relations[name], table, wanted[name], asked, words) if wanted[name] else []
         no_pair = "" if reports else _no_pair(shown, *classes[name])
         settings = group.bias, group.review, group.likely, group.accept
         groups.append(GroupReport(name, *classes[name], *settings, tuple(reports), no_pair))
@@ -183,12 +182,14 @@ def _no_pair(sentences: Sequence[Sentence], subjects: Sequence[str], objects: Se
 
 
 def _report(
-    group: Group, relation: Relation, table: Table, asked: Rule | None, words: dict[Symbols, str]
+    group: Group, relation: Relation, table: Table, wanted: list[int], asked: Rule | None, words: dict[Symbols, str]
 ) -> list[PairReport]:
     pairs, rules = table.pairs, group.rules
     weighing = fired, scores, confidence, asserted, passed, reached = scales_of(group).weigh(Selection.whole(table))
     floor = min(group.review, group.likely)
     winners = standing(group, relation, pairs, weighing)
+    alone, confidence = confidence, confidence.copy()
+    confidence[list(winners)] = list(winners.values())
 
     def verdict(at: int) -> tuple[Outcome, str]:
         if confidence[at] < floor:
@@ -209,7 +210,8 @@ def _report(
 
     printed = [print_rule(rule) for rule in rules]
     reports = []
-    for at, pair in enumerate(pairs):
+    for at in wanted:
+        pair = pairs[at]
         misses = _Misses(table.take(np.array([at])), words)
         its = tuple(
             RuleReport(text, rule.weight, None if matched else misses.of(next(_failing(table, rule, at))))
@@ -218,8 +220,12 @@ def _report(
         )
         sentence = pair.document.text[pair.sentence.start : pair.sentence.end]
         figures = round(float(scores[at]), 4), round(float(confidence[at]), 4)
+        outcome, reason = verdict(at)
+        if abs(confidence[at] - alone[at]) >= 0.0005:
+            cause = "another sentence repeats it" if confidence[at] > alone[at] else "another subject contests it"
+            reason += f"; the rules alone give {alone[at]:.3f}, and {cause}"
         reports.append(
-            PairReport(pair.subject.mention, pair.object.mention, sentence, pair.apart, *figures, *verdict(at), its)
+            PairReport(pair.subject.mention, pair.object.mention, sentence, pair.apart, *figures, outcome, reason, its)
         )
     return sorted(reports, key=lambda report: (-report.confidence, report.outcome == "lost"))
 

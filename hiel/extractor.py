@@ -6,34 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from hiel.candidates import Scope, candidates
+from hiel.contest import standing
 from hiel.groups import Group
 from hiel.matcher import Table
 from hiel.pairs import Pairs
 from hiel.rows import Indexes
 from hiel.ruleset import RuleSet
 from hiel.views import Pair, passages
-from hiel.weighing import Numbers, Selection, Weighing, reads_article, scales_of, sigmoid
+from hiel.weighing import Selection, scales_of
 from ontology.annotate import Annotator
 from ontology.document import Document, Sentence
 from ontology.language import DEFAULT_MODEL
 from ontology.model import Ontology, Relation
 from ontology.records import Extraction, Mention, Reading, Source
 from ontology.syntax import Analysis, Parser, pack, unpack
-
-__all__ = [
-    "Extractor",
-    "Numbers",
-    "Parse",
-    "apply_rules",
-    "argument_classes",
-    "extract",
-    "pairs_of",
-    "reads_article",
-    "screened",
-    "sigmoid",
-    "standing",
-    "winners",
-]
 
 Parse = Callable[[Iterable[Sentence]], object]
 _UNREPORTED = ("Percentage", "Number", "Year")
@@ -46,31 +32,6 @@ def argument_classes(group: Group, relation: Relation) -> tuple[tuple[str, ...],
 def pairs_of(documents: Iterable[Document], subjects: Sequence[str], objects: Sequence[str], whole: bool) -> list[Pair]:
     lots = candidates(list(documents), [Scope(tuple(subjects), tuple(objects), whole)])
     return [pair for pairs, (chosen,) in lots for pair in pairs.take(chosen)]
-
-
-def winners(pairs: Sequence[Pair], confidence: Numbers, floor: float, relation: Relation) -> list[int]:
-    """The pairs that stand: each fact once in a sentence, and one subject for an object where the relation says so."""
-    taken: set[object] = set()
-    kept = []
-    above = np.flatnonzero(confidence >= floor)
-    likeliest = [pairs[at] for at in above.tolist()]
-    # Of equals, the subject nearest to the object is the likeliest.
-    nearness = [abs(pair.subject.mention.start - pair.object.mention.start) for pair in likeliest]
-    for rank in np.lexsort((np.array(nearness), -confidence[above].round(9))).tolist():
-        pair = likeliest[rank]
-        entities = pair.subject.entity, pair.object.entity
-        claims: set[object] = {(pair.sentence, frozenset(entities) if relation.symmetric else entities)}
-        if relation.one_owner:
-            claims.add(id(pair.object))
-        if taken.isdisjoint(claims):
-            taken |= claims
-            kept.append(above.item(rank))
-    return kept
-
-
-def standing(group: Group, relation: Relation, pairs: Sequence[Pair], weighing: Weighing) -> list[int]:
-    confidence = np.where(weighing.passed & weighing.reached, weighing.confidence, -1)
-    return winners(pairs, confidence, min(group.review, group.likely), relation)
 
 
 def screened(group: Group, table: Table) -> Indexes:
@@ -130,8 +91,8 @@ def _extract(
 ) -> Iterator[tuple[Document, Extraction]]:
     scales = scales_of(group)
     weighing = scales.weigh(selection)
-    for at in standing(group, relation, pairs, weighing):
-        pair, sure = pairs[at], float(weighing.confidence[at])
+    for at, sure in standing(group, relation, pairs, weighing).items():
+        pair = pairs[at]
         accepted = sure >= group.accept or bool(weighing.asserted[at])
         extraction = Extraction(
             relation=group.relation,

@@ -7,6 +7,10 @@ from hiel.tree import Rule
 ASSERTED = 0.99
 """The confidence of a fact that a rule without a weight matches."""
 
+SUMS = ("bias", "screen", "repeated", "contested")
+THRESHOLDS = ("review", "likely", "accept")
+"""A group's numbers: those in log-odds, and those that are confidences."""
+
 
 @dataclass(frozen=True, slots=True)
 class Group:
@@ -18,6 +22,10 @@ class Group:
     bias: float = -3.0
     screen: float | None = None
     """A pair that the rules which need no parse leave below this sum is dropped, and costs no parse."""
+    repeated: float = 0.0
+    """Added to a fact's sum, times the confidence with which another sentence of the article states it."""
+    contested: float = 0.0
+    """Added likewise, times the confidence of the likeliest other subject for an object that has one owner."""
     review: float = 0.15
     likely: float = 0.5
     accept: float = 0.9

@@ -11,7 +11,7 @@ from typing import Any, cast
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from hiel import tree
-from hiel.groups import Group
+from hiel.groups import SUMS, THRESHOLDS, Group
 from hiel.printer import CATEGORIES, KEYWORDS
 from hiel.tree import OBJ, SUB, Body, Clause, Node, Op, Rule, View
 from ontology.document import CONCEPT, LEMMA, MAYBE, WITH, literal
@@ -237,13 +237,13 @@ class _Reader:
             key, *given = cast(list[Token], setting.children)
             if key in ("subjects", "objects") and given[0].type == "NAME":
                 values[str(key)] = tuple(self._known(kind, "class", self._ontology.ancestors) for kind in given)
-            elif key in ("bias", "screen", "review", "likely", "accept") and given[0].type == "NUMBER":
+            elif key in (*SUMS, *THRESHOLDS) and given[0].type == "NUMBER":
                 values[str(key)] = float(given[0])
-                if key not in ("bias", "screen") and not 0 <= values[key] <= 1:
+                if key in THRESHOLDS and not 0 <= values[key] <= 1:
                     self._fail(given[0], f"{key} is a confidence, between 0 and 1")
             else:
                 self._fail(
-                    key, "a group sets subjects and objects (classes), bias, screen, review, likely, accept (numbers)"
+                    key, f"a group sets subjects and objects (classes), {', '.join(SUMS + THRESHOLDS)} (numbers)"
                 )
         if {"subjects", "objects"} <= values.keys():  # which is all that a new relation needs
             self._relations.add(relation)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from hiel.groups import Group
+from hiel.groups import SUMS, THRESHOLDS, Group
 from hiel.tree import ANYTHING, Body, Clause, Node, Rule
 from ontology.document import CONCEPT, LEMMA, LITERAL, MAYBE, ROLES, SHAPES, WITH
 from ontology.syntax import TAGS
@@ -57,7 +57,8 @@ def print_rule(rule: Rule) -> str:
 
 def print_group(group: Group) -> str:
     classes = {"subjects": group.subjects, "objects": group.objects}
-    numbers = {name: getattr(group, name) for name in ("bias", "screen", "review", "likely", "accept")}
+    numbers = {name: getattr(group, name) for name in SUMS + THRESHOLDS}
+    numbers |= {name: numbers[name] or None for name in ("repeated", "contested")}
     lines = [
         f"GROUP kb:{group.relation}",
         *(f"    {key} = {' | '.join(map(_concept, kinds))}" for key, kinds in classes.items() if kinds),

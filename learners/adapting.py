@@ -7,11 +7,12 @@ from random import Random
 
 import numpy as np
 
-from hiel.extractor import Numbers, pairs_of, sigmoid
+from hiel.extractor import pairs_of
 from hiel.groups import Group
 from hiel.matcher import Table, needs_parse
 from hiel.rows import Flags, Indexes
 from hiel.tree import Body, Rule
+from hiel.weighing import Numbers, sigmoid
 from learners.boosting import Boosting, Watcher, boost
 from learners.calibration import with_thresholds
 from learners.examples import Annotated, Examples, make_examples

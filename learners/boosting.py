@@ -8,9 +8,9 @@ from random import Random
 import numpy as np
 
 from hiel import tree
-from hiel.extractor import Numbers, sigmoid
 from hiel.rows import Flags
 from hiel.tree import Body, Clause
+from hiel.weighing import Numbers, sigmoid
 from learners.guided import GuidedSpace, Library
 from learners.search.base import Fitness, Search, run
 from learners.search.ga import GeneticAlgorithm
@@ -27,13 +27,13 @@ class Boosting:
     rounds: int = 100
     folds: int = 3
     max_rules: int = 150
-    shrinkage: float = 0.5
-    subsample: float = 0.7
-    damping: float = 4.0
+    shrinkage: float = 0.3
+    subsample: float = 0.5
+    damping: float = 12.0
     clause_cost: float = 0.6
     node_cost: float = 0.1
-    least_gain: float = 1.0
-    ridge: float = 1.0
+    least_gain: float = 0.5
+    ridge: float = 3.0
     library: int = 2500
     negatives: int = 8
     """False pairs in the working sample, for each true one."""
@@ -60,7 +60,7 @@ def boost(
     `start` is the score that existing rules give each pair, and `seeds` are rules for the searches to start from.
     """
     table, draws = library.table, np.random.default_rng(rng.getrandbits(32))
-    found = counts @ true
+    found = float(counts @ true)
     scores = (
         np.full(len(table), np.log((found + 0.5) / (counts.sum() - found + 0.5))) if start is None else start.copy()
     )
@@ -77,7 +77,7 @@ def boost(
         drawn = slopes * ((draws.random(len(table)) < chance) * chance.max() / chance).astype(np.float32)[:, None]
         by_pair = np.ascontiguousarray(drawn.T)
 
-        def gain(body: Body, by_pair: Numbers = by_pair) -> float:  # type: ignore[assignment]
+        def gain(body: Body, by_pair: Numbers = by_pair) -> float:
             slope, curve = (by_pair @ table.match(body).astype(np.float32)).tolist()
             cost = settings.clause_cost * len(body) + settings.node_cost * sum(map(_nodes, body))
             return float(slope * slope / (curve + damping) - cost * scale)
@@ -99,5 +99,6 @@ def _step(scores: Numbers, true: Flags | Numbers, counts: Numbers, damping: floa
     step = 0.0
     for _ in range(4):
         odds = sigmoid(scores + step)
-        step += np.clip((counts @ (true - odds) - damping * step) / (counts @ (odds * (1 - odds)) + damping), -2, 2)
-    return float(step)
+        slope, curve = counts @ (true - odds) - damping * step, counts @ (odds * (1 - odds)) + damping
+        step += float(np.clip(slope / curve, -2, 2))
+    return step

@@ -14,7 +14,7 @@ _MOST_SPARE = 0.03
 
 
 def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> list[Group]:
-    """One pair of thresholds serves all the relations: a confidence means the same in each, and rare ones need the help."""
+    """One pair of thresholds serves all the relations: a confidence means the same in each."""
     confidence, true, counts = (
         np.concatenate([getattr(one, part) for one in held_out]) for part in ("confidence", "true", "counts")
     )
@@ -23,7 +23,7 @@ def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> lis
     order = np.argsort(-confidence, kind="stable")
     right, found = np.cumsum(true[order]), np.cumsum(counts[order])
     likely = confidence[order][np.argmax(right / (found + sum(one.facts for one in held_out)))]
-    # One standard error to spare, since the last threshold that reaches a precision here falls short of it on new articles.
+    # One standard error to spare, since a threshold that just reaches a precision falls short on new articles.
     error = np.minimum(np.sqrt(PRECISION * (1 - PRECISION) / found), _MOST_SPARE)
     precise = np.flatnonzero((right / found >= PRECISION + error) & (found >= 10))
     accept = confidence[order][precise[-1]] if len(precise) else 0.99

@@ -59,7 +59,7 @@ def learn_cues(annotator: Annotator, articles: Sequence[Labelled], out: Path) ->
 
 def _typed(annotator: Annotator, article: Labelled) -> Iterator[tuple[Entity, str]]:
     lexicon = annotator.lexicon
-    labelled = {}
+    labelled: dict[int, str] = {}
     for fact in article.facts:
         relation = lexicon.ontology.relations[fact.relation]
         labelled |= {fact.subject.start: relation.domain, fact.object.start: relation.range}

@@ -13,7 +13,30 @@ ScoreView = Literal["sentence", "article", "accepted"]
 VIEWS: tuple[ScoreView, ...] = ("sentence", "article", "accepted")
 
 _IGNORED = frozenset(
-    "ab ag co company corp corporation group holding holdings inc limited llc lp ltd nv oyj plc s sa se spa the".split()
+    [
+        "ab",
+        "ag",
+        "co",
+        "company",
+        "corp",
+        "corporation",
+        "group",
+        "holding",
+        "holdings",
+        "inc",
+        "limited",
+        "llc",
+        "lp",
+        "ltd",
+        "nv",
+        "oyj",
+        "plc",
+        "s",
+        "sa",
+        "se",
+        "spa",
+        "the",
+    ]
 )
 _SCALED = re.compile(r"\d[ -]?(?:million|billion|trillion|mln|bln|bn)\b")
 _WORD = re.compile(r"\w+")

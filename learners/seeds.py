@@ -162,8 +162,7 @@ class Seeds:
                 yield from ((*side, 0, near, far) for far in self._terminals(outward[1]))
                 if len(outward) > 2:
                     yield *side, 0, near, self._general(outward[1]), self._general(outward[2])
-            for near, far in pairwise(outward[:5]):
-                yield *side, 3, self._general(near), self._general(far)
+            yield from ((*side, 3, *map(self._general, both)) for both in pairwise(outward[:5]))
 
     def _between(self, view: View, first: str, middle: Sequence[Symbols]) -> Iterator[Recipe]:
         yield from ((_within, view, first, most) for most in (*GAPS, 20, None) if most is None or len(middle) <= most)

@@ -6,12 +6,13 @@ from random import Random
 
 import numpy as np
 
-from hiel.extractor import Numbers, sigmoid, winners
+from hiel.contest import winners
 from hiel.groups import Group
 from hiel.matcher import Table, needs_parse
 from hiel.rows import Flags, Indexes
 from hiel.tree import Body, Rule
 from hiel.views import Pair
+from hiel.weighing import Numbers, sigmoid
 from learners.boosting import Boosting, Watcher, boost
 from learners.examples import Examples
 from learners.guided import Library
@@ -25,8 +26,11 @@ _LEAST_SAMPLE = 4_000
 _DESCRIBED = 700
 _LEAST_WORTH = 0.5
 _SCREEN_LOSS = 0.01
+_STRICTEST_SCREEN = -3.0  # the examples flatter their own rules
 _SCREEN_SHARE = 0.1
-_ROUGH = Boosting(GeneticAlgorithm(population=12, generations=3), rounds=25, shrinkage=0.9, library=500)
+_ROUGH = Boosting(
+    GeneticAlgorithm(population=12, generations=3), rounds=25, shrinkage=0.9, subsample=0.7, damping=4, library=500
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def describing(sample: Sample, rng: Random, most: int = _DESCRIBED) -> list[list
     """Some true pairs and some hard false ones, from which to take clauses."""
     groups = []
     for rows in (sample.true, ~sample.true & (sample.counts <= np.median(sample.counts))):
-        pairs = [sample.table.pairs[at] for at in np.flatnonzero(rows)]
+        pairs = [sample.table.pairs[at] for at in np.flatnonzero(rows).tolist()]
         groups.append(rng.sample(pairs, min(len(pairs), most)))
     return groups
 
@@ -84,7 +88,7 @@ def rough_scorer(examples: Examples, table: Table, ontology: Ontology, rng: Rand
     rough = Sample(table.take(rows), true[rows], counts, examples.articles[rows])
     bodies = boost(build_library(rough, ontology, _ROUGH.library, rng), rough.true, counts, _ROUGH, rng)
     weights, _ = fit(matrix(rough.table, bodies), rough.true, counts, ridges(len(bodies), 2.0))
-    return lambda other: sigmoid(sum((w * other.match(b) for w, b in zip(weights, ((), *bodies), strict=True)), 0))
+    return lambda other: sigmoid(np.einsum("r,rp->p", weights, matrix(other, bodies)))
 
 
 def draw_sample(
@@ -144,7 +148,7 @@ def learn_weighted(
 def fit_for_screening(
     bodies: Sequence[Body], matches: Flags, targets: Numbers, counts: Numbers, ridge: float
 ) -> Numbers:
-    """Weights that also make the rules without a parse a fair judge by themselves, so that they can screen the pairs."""
+    """Weights that also make the rules without a parse a fair judge by themselves, fit to screen the pairs."""
     shallow = np.array([not needs_parse(body) for body in ((), *bodies)])
     # The shallow rules get a bias of their own, as a last row, which is then dropped.
     both = np.block(
@@ -180,7 +184,8 @@ def with_screen(group: Group, table: Table, true: Flags) -> Group:
     found = shallow[true & (sigmoid(shallow + deep) > 0.3)]
     if len(found) < 30:
         return replace(group, screen=None)
-    return replace(group, screen=round(float(np.quantile(found, _SCREEN_LOSS, method="lower")) - 0.05, 2))
+    lowest = float(np.quantile(found, _SCREEN_LOSS, method="lower")) - 0.05
+    return replace(group, screen=round(min(lowest, _STRICTEST_SCREEN), 2))
 
 
 def _folds(sample: Sample, folds: int, rng: Random) -> Indexes:

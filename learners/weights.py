@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from hiel.extractor import Numbers, sigmoid
 from hiel.rows import Flags, Indexes
+from hiel.weighing import Numbers, sigmoid
 
 
 def fit(

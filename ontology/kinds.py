@@ -14,6 +14,8 @@ CUES = SHIPPED / "name-cues.tsv"
 KINDS = ("Company", "Person", "Product", "Institution", "Place", "Topic")
 SURE, POSSIBLE = 0.55, 0.12
 MENTIONS_READ = 6
+# The cues are learned on all names, and the ontology lists most places and topics: an unlisted name is seldom one.
+_UNLISTED = (0.0, 0.0, 0.0, 0.0, -1.5, -0.5)
 
 
 def spelling_cues(lexicon: Lexicon, entity: Entity) -> set[str]:
@@ -26,6 +28,8 @@ def spelling_cues(lexicon: Lexicon, entity: Entity) -> set[str]:
         cues |= {f"last word {last.plain}", f"last word describes {last.describes}"}
     if first.given:
         cues.add(f"given name, {size} words, last ordinary {last.common}")
+    if size > 1 and "kb:Trade" in last.symbols:
+        cues.add("ends with a trade")
     if any(char.isdigit() for word in words for char in word.text):
         cues.add("digit")
     for where, word in (("starts with", first), ("ends with", last)):
@@ -81,7 +85,7 @@ class Typer:
             kind = "Company" if entity.incorporated else given
             return kind, (kind,)
         cues = spelling_cues(self._lexicon, entity) | context_cues(self._lexicon, entity.places[:MENTIONS_READ])
-        rows = [self._weights[cue] for cue in cues if cue in self._weights]
+        rows = [_UNLISTED, *(self._weights[cue] for cue in cues if cue in self._weights)]
         odds = {kind: math.exp(math.fsum(column)) for kind, column in zip(KINDS, zip(*rows, strict=True), strict=True)}
         if given:
             odds = {kind: odds[kind] for kind in ("Company", "Institution")}

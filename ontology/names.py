@@ -14,7 +14,8 @@ _PARTICLES = frozenset(
 )
 _OPENERS = frozenset('"“‘:')
 _NUMERALS = frozenset(("one", "two", "three", "four", "five", "six", "several"))
-_MODEL = re.compile(r"[1-9]\d[1-9]s|\d{3}-\d{1,3}[A-Z]*s?|[1-9]-[Ss]eries")
+_VARIANT = re.compile(r"(\d{3})(?:s|-\d{1,3}[A-Z]*s?)")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)\b", re.IGNORECASE)
 _LONGEST_TITLE = 7
 _AFTER_A_NAME = frozenset(("kb:Say", "kb:Unit", "kb:Possessive", '",', '".'))
 _capital = attrgetter("capital")
@@ -158,7 +159,9 @@ class NameFinder:
         if word.text[0].isdigit():
             if at in line.quantities:
                 return len(word.text) <= 4 and before is not None and (before.capital or before.plain in ("'s", "its"))
-            return word.capital or _MODEL.fullmatch(word.text) is not None
+            if variant := _VARIANT.fullmatch(word.text):  # "737s", "787-10"
+                return (variant[1],) in self._given
+            return word.capital and not _ORDINAL.match(word.text)
         if not word.capital or word.title or word.text[0] == "-" or word.text[-1] == "-" or word.plain in ("'s", "no."):
             return False
         if word.calendar:
@@ -175,9 +178,16 @@ class NameFinder:
             unsure and word.plain in _NUMERALS and word.text not in self._inner
         ):
             return False
-        if not unsure or not word.common:
+        inflected = titled and word.lemma != word.plain and self._lexicon.word(word.lemma).common
+        if not unsure or not (word.common or inflected):
             return True
         if titled:
+            if before and "kb:Trade" in word.symbols and (not before.common or self._opens_a_firm(words, at - 1)):
+                return True
+            if self._opens_a_firm(words, at) or (
+                word.given and following and following.capital and not following.common
+            ):
+                return True
             joined = before is not None and (before.text, word.text) in self._joined
             opens = following is not None and (word.text, following.text) in self._joined
             return joined or opens or (word.text in self._starts and word.plain not in self._lower)
@@ -192,6 +202,13 @@ class NameFinder:
         verbal = word.plain.endswith(("ing", "ed", "ly")) or bool(word.describes) or len(word.symbols) > 3
         return not (verbal or following.given or (self._known(words, at + 1) and not following.common) or alone) or (
             following.common and not verbal
+        )
+
+    def _opens_a_firm(self, words: Sequence[Word], at: int) -> bool:
+        """In a Title Case line: the "Hamper" of "a Bid for Hamper Foods"."""
+        plain = not any(symbol.startswith("kb:") for symbol in words[at].symbols)
+        return (
+            plain and at + 1 < len(words) and "kb:Trade" in words[at + 1].symbols and (not at or words[at - 1].function)
         )
 
     def _continues(self, line: Line, name: Span, last: Span, part: Span) -> bool:

@@ -9,22 +9,26 @@ from ontology.lexicon import Lexicon, Word
 MAX_SENTENCE = 250
 """Pairs grow with the square of a sentence, so a table or a run-on is cut into pieces of this many words."""
 
-_SHORT = "Inc|Corp|Cos?|Ltd|Bros|Mrs?|Ms|Dr|Prof|Jr|Sr|St|Sen|Rep|Gov|Gen|Mt|vs|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Calif|Adj"
+_SHORT = (
+    "Inc|Corp|Cos?|Ltd|Pvt|Bros|Mrs?|Ms|Dr|Prof|Jr|Sr|St|Sen|Rep|Gov|Gen|Mt|vs|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Calif|Adj"
+)
 _RIC = r"[A-Z0-9][A-Za-z0-9_]{0,7}\.[A-Z]{1,2}"
 _PATTERNS = {
     # Most words take this first branch and try no other.
     "plain": r"[a-z]+(?=[ ,])(?<!n't)",
-    "line": r"\n\s*(?:(?:[^\n()]{0,60}\((?:[A-Z][A-Za-z]+ ?){1,3}\)|[A-Z]{4}[^\n]{0,50}/PRNewswire[\w-]*/)\s?[-–—]{1,2}\s)?",
-    "skip": r"\((?:Additional r|R)eporting by[^()]{0,400}\)|\((?:Editing|Writing) by[^()]{0,200}\)|\(\$1 ?=[^()]{0,40}\)"
-    r"|(?:https?://|www\.)[^\s()]+|(?<= )\.[A-Z]{2,6}\b|\[?(?:ID:)?\bn[A-Z][A-Za-z]{0,2}\d{5,}\]?",
-    "ticker": rf"\((?:[A-Za-z ]{{2,20}}: ?[A-Z0-9.]{{1,8}}|{_RIC}|[A-Z]{{1,5}}(?:-[A-Z])?)(?:[,:;][ A-Z][^()]{{0,60}})?\)"
+    "line": r"\n\s*(?:(?:[^\n()]{0,60}\((?:[A-Z][A-Za-z]+ ?){1,3}\)"
+    r"|[A-Z]{4}[^\n]{0,50}/(?:PRNewswire|CNW)[\w-]*/)\s?[-–—]{1,2}\s)?",
+    "skip": r"\((?:Additional r|R)eporting by[^()]{0,400}\)|\((?:Editing|Writing) by[^()]{0,200}\)"
+    r"|\(\$1 ?=[^()]{0,40}\)|(?:https?://|www\.)[^\s()]+|(?<= )\.[A-Z]{2,6}\b|\[?(?:ID:)?\bn[A-Z][A-Za-z]{0,2}\d{5,}\]?",
+    "ticker": rf"\((?:[A-Za-z ]{{2,20}}: ?[A-Z0-9.]{{1,8}}|{_RIC}|[A-Z]{{1,5}}(?:-[A-Z])?)"
+    rf"(?:[,:;][ A-Z][^()]{{0,60}})?\)"
     rf"|(?!U\.[SKN]\b)(?=\w\w|\w\.[NO]\b(?!\.)){_RIC}\b(?!\.[A-Z])",
     "CurrencyValue": "{money}",
     "Percentage": rf"{NUMBER}(?:\s?%|[-\s](?i:percent|per cent|pct)\b)",
     "Number": rf"{NUMBER}(?:\s(?:[mb]illion|trillion))?(?![-.]?\w)",
-    "word": rf"(?:[A-Za-z]\.){{2,}}|(?:{_SHORT})\.|No\.(?= ?\d)|[A-Z]\.(?= [A-Z])|\w+?(?=n['’]t\b)|n['’]t\b"
+    "word": rf"(?:[A-Za-z]\.){{2,}}|(?:{_SHORT})\.|No\.(?= ?\d)|[A-Z]\.(?= [\"“]?[A-Z])|\w+?(?=n['’]t\b)|n['’]t\b"
     r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?i:ex|then)-(?=[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
-    r"|(?=[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Backed|Led\b))"
+    r"|(?=[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Like\b|Backed|Led\b))"
     r"|\b(?:[A-Z]/)+[A-Z]\b|\w+(?:[-&*]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
 }
 _STOPS = frozenset(".?!")
@@ -78,7 +82,7 @@ class Tokeniser:
                 apart = not touching or (word.capital and line.words[-1].text in ".”" and len(word.text) > 1)
                 if len(line.words) >= MAX_SENTENCE or (apart and _ends(line, word, broken)):
                     lines.append(line := Line())
-            if kind != "plain" and kind != "word":  # noqa: PLR1714 - the hottest line of annotation
+            if kind != "plain" and kind != "word":
                 line.quantities[len(line.words)] = kind
             elif word.capital and "-" in word.text and self._joins_companies(word.text):
                 for part in re.split("(-)", word.text)[:-1]:
