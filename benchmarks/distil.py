@@ -36,7 +36,6 @@ TREES = {
     "objective": "binary",
     "num_iterations": 500,
     "learning_rate": 0.06,
-    "num_leaves": 32,
     "feature_fraction": 0.05,
     "min_data_in_leaf": 5,
     "lambda_l2": 6,
@@ -86,7 +85,10 @@ def teach(
     library = Library(
         sample.table, [*written, *Seeds(ontology, True).commonest(describing(sample, rng, 1_200), CLAUSES)]
     )
-    trees = lightgbm.train(TREES, lightgbm.Dataset(csr_matrix(library.matches), sample.true, weight=sample.counts))
+    leaves = int(np.clip(sample.true.sum() / 50, 12, 32))
+    trees = lightgbm.train(
+        TREES | {"num_leaves": leaves}, lightgbm.Dataset(csr_matrix(library.matches), sample.true, weight=sample.counts)
+    )
     gains = trees.feature_importance("gain")
     pairs = pairs_of((one.document for one in unlabelled), examples.subjects, examples.objects, False)
     if examples.relation.symmetric:

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import pickle
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
@@ -30,6 +31,8 @@ from ontology.lexicon import COMMON_WORDS
 from ontology.model import Ontology, load_ontology
 from ontology.syntax import Parser
 
+LEAST_PRECISION = 0.85
+STRICTER = (0.85, 0.88, 0.91, 0.93, 0.95)
 OPENING = 4_000
 """The characters of an unlabelled article that the teacher gives its opinion on."""
 
@@ -91,22 +94,37 @@ def learn_groups(material: Material, relations: Sequence[str], without: Sequence
         return list(pool.map(_learn, relations, [without] * len(relations)))
 
 
-def calibrated(groups: Sequence[Group], held_out: Sequence[Annotated], ontology: Ontology) -> list[Group]:
-    """The thresholds that these groups need on articles that they have not seen."""
-    open_rules = rule_set(replace(group, review=0.1) for group in groups)
-    found = apply_rules(open_rules, ontology, [one.document for one in held_out], lambda _: None)
-    confidence, true = [], []
+def judged(rules: RuleSet, held_out: Sequence[Annotated], ontology: Ontology) -> dict[str, HeldOut]:
+    """For each relation, what the rules find in articles that they have not seen, and whether it is true."""
+    found = apply_rules(rules, ontology, [one.document for one in held_out], lambda _: None)
+    rows: dict[str, list[tuple[float, bool]]] = {name: [] for name in rules.groups}
     for one in held_out:
         unclaimed = list(one.article.facts)
         for fact in sorted(found[one.document], key=lambda fact: -fact.confidence):
             symmetric = ontology.relations[fact.relation].symmetric
             gold = next((gold for gold in unclaimed if agrees(one.article.text, gold, as_fact(fact), symmetric)), None)
-            confidence.append(fact.confidence)
-            true.append(gold is not None)
+            rows[fact.relation].append((fact.confidence, gold is not None))
             if gold:
                 unclaimed.remove(gold)
-    facts = sum(fact.relation in open_rules.groups for one in held_out for fact in one.article.facts)
-    return with_thresholds(groups, [HeldOut(np.array(confidence), np.array(true), np.ones(len(true)), facts)])
+    facts = Counter(fact.relation for one in held_out for fact in one.article.facts)
+    columns = {name: map(np.array, zip(*its, strict=True)) for name, its in rows.items()}
+    return {name: HeldOut(*columns[name], np.ones(len(rows[name])), facts[name]) for name in rows}
+
+
+def calibrated(groups: Sequence[Group], held_out: Sequence[Annotated], ontology: Ontology) -> list[Group]:
+    """All the groups share their thresholds, but one whose accepted facts fall well short gets a stricter `accept`."""
+    found = judged(rule_set(groups), held_out, ontology)
+
+    def strict(group: Group) -> Group:
+        its = found[group.relation]
+        for accept in (group.accept, *(step for step in STRICTER if step > group.accept)):
+            true = its.true[its.confidence >= accept]
+            chance = np.sqrt(len(true) * LEAST_PRECISION * (1 - LEAST_PRECISION))
+            if true.sum() + chance >= LEAST_PRECISION * len(true):
+                break
+        return replace(group, accept=accept)
+
+    return list(map(strict, with_thresholds(groups, list(found.values()))))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -124,11 +142,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         COMMON_WORDS.write_text("".join(f"{word}\n" for word in common_words(texts)), encoding="utf-8")
         learn_cues(Annotator(ontology), parts["archive"] + parts["unlabelled"], CUES)
     material = prepare(parts | ({"unlabelled": []} if args.quick else {}), ontology, args.parses)
-    relations = list(ontology.relations)
+    labelled = Counter(fact.relation for part in parts.values() for article in part for fact in article.facts)
+    relations = [name for name, _ in labelled.most_common()]  # the longest jobs first
     trial = calibrated(learn_groups(material, relations, ["train"], args.jobs), material.parts["train"], ontology)
     final = trial if args.quick else learn_groups(material, relations, [], args.jobs)
-    thresholds = {name: getattr(trial[0], name) for name in ("review", "likely", "accept")}
-    save_rules(rule_set(replace(group, **thresholds) for group in final), args.out)
+    both = zip(final, trial, strict=True)
+    save_rules(rule_set(replace(group, likely=its.likely, accept=its.accept) for group, its in both), args.out)
 
 
 if __name__ == "__main__":

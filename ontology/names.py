@@ -158,7 +158,9 @@ class NameFinder:
         following = words[at + 1] if at + 1 < len(words) else None
         if word.text[0].isdigit():
             if at in line.quantities:
-                return len(word.text) <= 4 and before is not None and (before.capital or before.plain in ("'s", "its"))
+                if before is None or len(word.text) > 4 or (titled and before.common):
+                    return False
+                return before.capital or before.plain in ("'s", "its")
             if variant := _VARIANT.fullmatch(word.text):  # "737s", "787-10"
                 return (variant[1],) in self._given
             return word.capital and not _ORDINAL.match(word.text)

@@ -65,8 +65,8 @@ def _instance(graph: Graph, node: Node, kind: str) -> Instance:
 
 
 def _currency(graph: Graph, node: Node) -> Currency:
-    code = str(graph.value(node, KB.code, default=local_name(node)))
-    worth = Decimal(str(graph.value(node, KB.worth, default="1")))
+    code = str(graph.value(node, KB.code) or local_name(node))
+    worth = Decimal(str(graph.value(node, KB.worth) or 1))
     return Currency(code, _texts(graph, node, KB.sign), _forms(graph, node), worth)
 
 
@@ -74,12 +74,12 @@ def _relation(graph: Graph, node: Node) -> Relation:
     def flag(trait: URIRef) -> bool:
         return "true" in _texts(graph, node, trait)
 
-    stale = str(graph.value(node, KB.staleAfterDays, default=""))
+    stale = str(graph.value(node, KB.staleAfterDays) or "")
     if stale and not stale.isdecimal():
         raise InputError(f"kb:staleAfterDays of {local_name(node)} is {stale!r}: write a whole number of days")
     return Relation(
         name=local_name(node),
-        label=str(graph.value(node, RDFS.label, default=local_name(node))),
+        label=str(graph.value(node, RDFS.label) or local_name(node)),
         domain=local_name(graph.value(node, RDFS.domain) or KB.Name),
         range=local_name(graph.value(node, RDFS.range) or KB.Name),
         symmetric=(node, RDF.type, OWL.SymmetricProperty) in graph,

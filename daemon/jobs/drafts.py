@@ -12,7 +12,8 @@ from daemon.jobs.labels import read_training, training_files
 from daemon.jobs.reading import YOUNG_OBJECTS, Recipe
 from daemon.jobs.rules import edited, parse_text
 from daemon.jobs.service import stamp
-from hiel.extractor import argument_classes, extract, pairs_of, reads_article, screened
+from hiel.extractor import argument_classes, extract, pairs_of, screened
+from hiel.weighing import reads_article
 from hiel.groups import Group
 from hiel.matcher import Table
 from hiel.ruleset import rule_set
