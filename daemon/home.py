@@ -60,5 +60,8 @@ def write_private(file: Path, text: str) -> None:
     """Replace `file` in one step, readable by its owner alone."""
     draft = file.with_name(f".{file.name}.{os.getpid()}")
     draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
+    with draft.open("w", encoding="utf-8") as out:
+        out.write(text)
+        out.flush()
+        os.fsync(out.fileno())  # or a power cut may leave the name on an empty file
     draft.replace(file)

@@ -189,10 +189,6 @@ class Archive:
         rows = self._rows("SELECT * FROM memory WHERE instr(key, ?) = 1 ORDER BY key", prefix)
         return {key: json.loads(value) for key, value in rows}
 
-    def forget(self, key: str) -> None:
-        with self.database.writing() as db:
-            db.execute("DELETE FROM memory WHERE key = ?", (key,))
-
     def _rows(self, sql: str, *values: object) -> list[Any]:
         with self.database.reading() as db:
             return db.execute(sql, values).fetchall()

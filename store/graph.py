@@ -1,7 +1,7 @@
 """The pyoxigraph store, and the frozen copies of it that queries read."""
 
+import secrets
 import shutil
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import Quad, RdfFormat
 
-from store.database import disk_errors
+from store.database import StorageError, disk_errors
 from store.vocabulary import PREFIXES
 
 _PROLOGUE = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
@@ -44,10 +44,22 @@ class Graph:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self.version = object()
+        self._failed = False
         with disk_errors(path):
             self._store = pyoxigraph.Store(path)
+
+    @contextmanager
+    def _writing(self, path: Path) -> Iterator[None]:
+        """After one fault of the disk, a store refuses every write until it is opened again."""
+        with self.lock, disk_errors(path):
+            if self._failed:
+                self.close()
+                self._store = pyoxigraph.Store(self._path)
+            self._failed = True
+            yield
+            self._failed = False
 
     def change(self, steps: Iterable[tuple[str, str]]) -> None:
         """Remove and add statements, and have them on disk. Doing it twice is harmless."""
@@ -57,11 +69,12 @@ class Graph:
             gone.update(lines := removed.split("\n"))
             new.difference_update(lines)
             new.update(added.split("\n"))
-        with self.lock, disk_errors(self._path):
+        with self._writing(self._path):
             for quad in pyoxigraph.parse(_turtle("\n".join(gone - {""})), RdfFormat.TURTLE, lenient=True):
                 self._store.remove(quad)
-            load = self._store.bulk_load if len(new) > _WORTH_BULK else self._store.load
-            load(_turtle("\n".join(new - {""})), RdfFormat.TURTLE, lenient=True)
+            # Unbound, or a traceback would keep a failed store open.
+            load = pyoxigraph.Store.bulk_load if len(new) > _WORTH_BULK else pyoxigraph.Store.load
+            load(self._store, _turtle("\n".join(new - {""})), RdfFormat.TURTLE, lenient=True)
             self._store.flush()
             self.version = object()
 
@@ -76,12 +89,12 @@ class Graph:
 
     def copy(self, target: Path) -> None:
         """Hard links where the file system allows, so it takes milliseconds."""
-        with disk_errors(target):
+        with self._writing(target):
             self._store.backup(target)
 
     def close(self) -> None:
         with self.lock:
-            del self._store  # pyoxigraph closes a store when its last reference goes
+            vars(self).pop("_store", None)  # pyoxigraph closes a store when its last reference goes
 
 
 @dataclass
@@ -128,11 +141,17 @@ class Snapshots:
             return old
         if old is None:
             graph.lock.acquire()
+        path = self._folder / secrets.token_hex(8) / "graph"
         try:
             with disk_errors(self._folder):
-                path = Path(tempfile.mkdtemp(dir=self._folder)) / "graph"
+                path.parent.mkdir()
             graph.copy(path)
             self._latest = _Snapshot(path, graph.version)
+        except StorageError:
+            shutil.rmtree(path.parent, ignore_errors=True)
+            if old is None:
+                raise
+            return old  # a full disk stops the writes, which report it, and not the queries
         finally:
             graph.lock.release()
         if old:

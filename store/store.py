@@ -227,7 +227,8 @@ class Store:
         self._state.update((), self._decisions)
         self._state.publish()
 
-    def _catch_up(self) -> None:
+    def publish(self) -> None:
+        """Bring the graph up to date, if a backlog or a full disk has left it behind."""
         if self._state.unpublished:
             with self._writing:
                 self._state.publish()
@@ -237,7 +238,7 @@ class Store:
     ) -> Answer:
         self._watched_until = time.monotonic() + _WATCHED_FOR
         with suppress(StorageError):  # a full disk stops the writes, which report it, and not the queries
-            self._catch_up()
+            self.publish()
         return self._queries.run(sparql, accept, default_graphs, named_graphs)
 
     def select(self, sparql: str) -> list[dict[str, str]]:
@@ -249,14 +250,14 @@ class Store:
         if format not in export.FORMATS:
             raise InputError(f"cannot export as {format}: choose one of {', '.join(export.FORMATS)}")
         if format in export.RDF_FORMATS:
-            self._catch_up()
+            self.publish()
             with self._snapshots.current() as snapshot:
                 export.write_graph(snapshot, out, format)
         else:
             export.write_table(self.read.every_fact(), out)
 
-    def backup(self, target: Path, skip: Sequence[str] = ("*.lock",)) -> None:
-        """Make `target` a complete home folder. It appears only when it is whole."""
+    def backup(self, target: Path, skip: Sequence[Path] = ()) -> None:
+        """Make `target` a complete home folder, less the paths in `skip`. It appears only when it is whole."""
         target = target.resolve()
         if target.is_relative_to(self._home.resolve()):
             raise InputError(f"{target} is inside the home folder: choose a place outside it")
@@ -266,8 +267,7 @@ class Store:
 
         def left_out(folder: str, names: list[str]) -> set[str]:
             special = {name for name in names if not (Path(folder, name).is_file() or Path(folder, name).is_dir())}
-            own = {_FOLDER} if Path(folder) == self._home else set()
-            return shutil.ignore_patterns(*skip)(folder, names) | special | own
+            return special | {name for name in names if Path(folder, name) in (self._folder, *skip)}
 
         try:
             with disk_errors(target):

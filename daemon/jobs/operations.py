@@ -118,7 +118,7 @@ def export(service: "Service", file: Path, form: str) -> None:
 
 
 def backup(service: "Service", target: Path) -> None:
-    service.store.backup(target, skip=("run", "run/*", "*.lock"))
+    service.store.backup(target, skip=[service.home.run])
 
 
 def entities(service: "Service", search: str) -> list["Profile"]:

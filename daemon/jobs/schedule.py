@@ -61,6 +61,7 @@ def keep_reading(service: Service, workers: Workers) -> None:
         with service.attempt("reading"):
             for _ in service.queue.work_off(workers):
                 pass
+            service.store.publish()
         if "reading" in service.troubles:
             service.stopping.wait(PAUSE_AFTER_FAILURE)
         else:

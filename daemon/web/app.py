@@ -11,6 +11,7 @@ from daemon.web.monitoring import monitoring_router
 from daemon.web.pages import add_pages
 from daemon.web.sparql import sparql_router
 from ontology.errors import InputError
+from store.database import StorageError
 
 
 def create_app(service: Service) -> FastAPI:
@@ -28,4 +29,4 @@ def create_app(service: Service) -> FastAPI:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    return PlainTextResponse(str(error), 400)
+    return PlainTextResponse(str(error), 507 if isinstance(error, StorageError) else 400)

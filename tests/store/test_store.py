@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import resource
 import shutil
 import sqlite3
 import threading
@@ -247,6 +248,23 @@ def test_a_full_disk_is_named_and_loses_nothing(store):
         store.archive.add([replace(WORLD[1].article, text="long " * 50_000)])
     assert isinstance(caught.value.__cause__, sqlite3.OperationalError)
     assert store.read.counts().articles == 1
+
+
+def test_while_the_graph_cannot_be_written_queries_go_on_and_afterwards_it_catches_up(store, world):
+    empty, store._watched_until = triples(store), 0
+    store.archive.add(story.article for story in (*WORLD, news(None, "Still waiting.")))
+    batch = store.archive.pending(len(WORLD))
+    store.write(batch, read(batch, WORLD), "v1")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        with pytest.raises(StorageError, match="free space"):
+            store.publish()
+        meanwhile = triples(store)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert meanwhile == empty
+    assert triples(store) == triples(world)
 
 
 def exported(store, name):
