@@ -22,15 +22,18 @@ SHARED_WORDS = 0.3
 
 
 def _extract(page: bytes, with_metadata: bool) -> Document:
-    document = trafilatura.bare_extraction(
-        page,
-        with_metadata=with_metadata,
-        include_comments=False,
-        include_tables=False,
-        favor_precision=True,
-        # The extensive search takes any year on the page for the date.
-        date_extraction_params={"extensive_search": False, "original_date": True},
-    )
+    try:
+        document = trafilatura.bare_extraction(
+            page,
+            with_metadata=with_metadata,
+            include_comments=False,
+            include_tables=False,
+            favor_precision=True,
+            # The extensive search takes any year on the page for the date.
+            date_extraction_params={"extensive_search": False, "original_date": True},
+        )
+    except Exception as error:  # or a page that trips the parser would be downloaded again for ever
+        raise RefusedError(f"the page cannot be parsed ({type(error).__name__})") from error
     if not isinstance(document, Document) or not document.text:
         raise RefusedError("the page has no article text")
     return document

@@ -10,6 +10,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 import structlog
+from apscheduler.job import Job
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.base import BaseScheduler
 
 from daemon.jobs.operations import keep
@@ -56,22 +58,25 @@ class Poller:
         self._service, self._archive = service, service.store.archive
         self._fetcher, self._crawler = fetcher, Crawler(fetcher)
         self._subscriptions = subscriptions(service.feeds, service.settings)
-        self._scheduled: set[str] = set()
+        self._booked: dict[str, Job] = {}
         self._pages: dict[str, asyncio.Task[None]] = {}
         self._reports: set[asyncio.Task[None]] = set()
         self._retries: tuple[float, ...] = PAGE_RETRIES
 
     def follow(self, scheduler: BaseScheduler) -> None:
-        """Start on each of the service's feeds that is not being polled yet."""
-        self._subscriptions = subscriptions(self._service.feeds, self._service.settings)
-        for address in self._subscriptions.keys() - self._scheduled:
-            self._scheduled.add(address)
-            scheduler.add_job(self._keep_polling, args=[scheduler, address])
+        """Poll now each feed that is new or has new settings: a mended password must not wait out a back-off."""
+        before, self._subscriptions = self._subscriptions, subscriptions(self._service.feeds, self._service.settings)
+        for address, subscription in self._subscriptions.items():
+            if address not in self._booked:
+                self._booked[address] = scheduler.add_job(self._keep_polling, args=[scheduler, address])
+            elif subscription != before.get(address):
+                with suppress(JobLookupError):  # it is being polled
+                    self._booked[address].modify(next_run_time=datetime.now(UTC))
 
     async def _keep_polling(self, scheduler: BaseScheduler, address: str) -> None:
         """Each poll books the next, so that polls of one feed never overlap and a back-off is only a later booking."""
         if (subscription := self._subscriptions.get(address)) is None:
-            self._scheduled.discard(address)
+            del self._booked[address]
             return
         state = FeedState()
         with suppress(asyncio.CancelledError):  # the daemon is stopping
@@ -81,7 +86,9 @@ class Poller:
                 self._reports.add(report)
                 report.add_done_callback(self._reports.discard)
             due = next_poll(state, time.time(), subscription.every, random.random())
-            scheduler.add_job(self._keep_polling, run_date=datetime.fromtimestamp(due, UTC), args=[scheduler, address])
+            self._booked[address] = scheduler.add_job(
+                self._keep_polling, run_date=datetime.fromtimestamp(due, UTC), args=[scheduler, address]
+            )
 
     async def poll_once(self) -> dict[str, tuple[FeedState, int]]:
         """Poll every feed and fetch every page, without waiting to try anything again."""

@@ -11,6 +11,7 @@ import structlog
 
 from daemon.jobs.reading import BATCH, Recipe, read
 from daemon.jobs.workers import Workers, result_of
+from ontology.errors import InputError
 from ontology.records import Reading
 from store.records import Queued, Written
 from store.store import Store
@@ -104,14 +105,25 @@ class Queue:
         for queued, result in zip(flight.batch, results, strict=True):
             if not isinstance(result, str):
                 by_feed[queued.article.feed].append((queued, result))
-            elif self._store.archive.fail(queued.article.id, result):
-                log.error("article set aside", title=queued.article.title[:100], url=queued.article.url, error=result)
+            else:
+                self._fail(queued, result)
         for feed, pairs in by_feed.items():
             batch, readings = zip(*pairs, strict=True)
-            written = self._store.write(batch, readings, flight.version)
+            try:
+                written = self._store.write(batch, readings, flight.version)
+            except (InputError, OSError):
+                raise  # such as a full disk, which is no fault of the articles
+            except Exception as error:  # noqa: BLE001 - or one article would block the queue for ever
+                for queued in batch:
+                    self._fail(queued, f"{type(error).__name__}: {error}")
+                continue
             with self._lock:
                 self.articles += written.articles
                 self.facts += written.facts
                 self._facts_by_feed[feed] += written.facts
             for listener in self.listeners:
                 listener(written)
+
+    def _fail(self, queued: Queued, problem: str) -> None:
+        if self._store.archive.fail(queued.article.id, problem):
+            log.error("article set aside", title=queued.article.title[:100], url=queued.article.url, error=problem)

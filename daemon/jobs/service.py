@@ -16,6 +16,7 @@ from daemon.jobs.rules import active_rules
 from daemon.jobs.workers import Workers
 from daemon.settings import Settings
 from ontology.errors import InputError
+from store.database import StorageError
 from store.queries import Limits
 from store.store import Store
 
@@ -36,7 +37,7 @@ class Service:
         """They came from the command line, so a change to the settings file leaves them alone."""
         self.reextracting = threading.Lock()
         self._refreshing = threading.Lock()
-        self._stamp = self._sources()
+        self._stamp, self._mistake = self._sources(), ""
         self.recipe = load_recipe(home, settings.model)
         limits = Limits(seconds=settings.query_timeout, memory_mb=settings.query_memory)
         self.store = Store(home.root, self.recipe.ontology, limits=limits)
@@ -49,19 +50,29 @@ class Service:
         self.store.close()
 
     def _sources(self) -> list[object]:
-        return stamp(*self.home.ontology.glob("*.ttl"), *active_rules(self.home).glob("*"))
+        return stamp(*self.home.ontology.glob("*"), *active_rules(self.home).glob("*"))
 
     def refresh(self) -> None:
         """Take up a change of rules or ontology. If it has a mistake this raises, and the old ones stay in force."""
         with self._refreshing:
-            if (sources := self._sources()) == self._stamp:
-                return
+            if (sources := self._sources()) != self._stamp:
+                self._mistake, self._stamp = self._reload(), sources
+            if self._mistake:
+                raise InputError(self._mistake)
+
+    def _reload(self) -> str:
+        """The mistake in the files, if any. Finding it can take seconds, so it stands until they change."""
+        try:
             recipe = load_recipe(self.home, self.settings.model)
             if recipe.version != self.recipe.version:
                 self.store.use(recipe.ontology)
                 self.recipe = recipe
                 log.info("rules reloaded", version=recipe.version)
-            self._stamp = sources
+        except StorageError:
+            raise
+        except InputError as error:
+            return str(error)
+        return ""
 
     @contextmanager
     def attempt(self, job: str) -> Iterator[None]:
@@ -80,4 +91,4 @@ class Service:
 
 def stamp(*files: Path) -> list[object]:
     """Changes when any of the files does."""
-    return [(file, (info := file.stat()).st_mtime_ns, info.st_size) for file in sorted(files) if file.exists()]
+    return [(file, (info := file.stat()).st_ctime_ns, info.st_size) for file in sorted(files) if file.exists()]

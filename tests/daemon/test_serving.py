@@ -85,6 +85,14 @@ def test_a_new_feed_is_polled_without_a_restart_even_after_the_workers_died(daem
     assert knows(daemon, "Norrhavn Corp")
 
 
+def test_a_feed_whose_settings_change_is_polled_at_once(daemon, wire):
+    file, feed = daemon.home / "factwire.toml", wire.serve("/daily", rss([]))
+    for password, polls in (("wrong", 1), ("right", 2)):
+        rest = file.read_text().partition("# daily")[0]
+        file.write_text(f'{rest}# daily\n[[feeds]]\nurl = "{feed}"\nevery = "1d"\npassword = "{password}"\n')
+        assert eventually(lambda polls=polls: sum(line.get("feed") == feed for line in daemon.logs()) == polls)
+
+
 def test_a_broken_ontology_file_is_reported_and_a_mended_one_is_taken_up(daemon):
     file, wanted = daemon.home / "ontology" / "mine.ttl", "SELECT ?p { ?c a kb:NASDAQCompany ; kb:hasCEO ?p }"
     file.write_text("not Turtle")

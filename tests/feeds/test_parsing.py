@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from pyoxigraph import NamedNode
 
 from benchmarks.harness import rss
-from feeds.errors import FeedError
+from feeds.errors import FeedError, RefusedError
 from feeds.links import clean_link, is_public, public_address
+from feeds.pages import parse_page
 from feeds.parsing import parse_feed
 
 
@@ -125,3 +126,15 @@ def test_the_public_address_of_a_feed_has_no_credential():
 @pytest.mark.parametrize("address", ["127.0.0.2", "10.1.2.3", "192.168.0.1", "100.64.0.1", "::1", "::ffff:10.0.0.1"])
 def test_private_addresses_are_known_in_each_spelling(address):
     assert not is_public(address)
+
+
+def test_an_endless_character_reference_costs_no_story():
+    item = f"<item><title>Head</title><description><![CDATA[Body&#{'9' * 5000};.]]></description></item>"
+    [found] = parse_feed(f'<rss version="2.0"><channel>{item}</channel></rss>'.encode())
+    assert found.article.text == "Head\n\nBody."
+
+
+def test_a_page_that_trips_the_parser_is_refused(monkeypatch):
+    monkeypatch.setattr("trafilatura.bare_extraction", None)
+    with pytest.raises(RefusedError, match="cannot be parsed"):
+        parse_page(b"<html></html>")
