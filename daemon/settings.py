@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -44,6 +44,7 @@ def _schedule(schedule: str) -> str:
 
 Cron = Annotated[str, AfterValidator(_schedule)]
 Duration = Annotated[float, BeforeValidator(_seconds)]
+LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lambda level: str(level).lower())]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
@@ -104,7 +105,7 @@ class Settings(BaseSettings):
     query_timeout: Duration = _written("30s", description="The time limit of a SPARQL query.")
     query_memory: int = Field(1024, ge=128, description="The memory limit of a SPARQL query, in MB.")
 
-    log_level: str = Field("info", pattern="^(debug|info|warning|error)$", description="debug, info, warning or error.")
+    log_level: LogLevel = Field("info", description="debug, info, warning or error.")
 
     auto_retrain: bool = Field(True, description="Retrain on the schedule, when training/ has something new.")
     retrain_schedule: Cron = Field("@hourly", description='When: cron in local time, such as "0 3 * * *".')
@@ -131,7 +132,8 @@ def load_settings(home: Home, options: Mapping[str, object] | None = None) -> Se
     try:
         environment = EnvSettingsSource(Settings)()
     except SettingsError as error:
-        raise InputError(f'{PREFIX}FEEDS must be JSON, such as ["https://example.com/feed"]') from error
+        variable = str(error).split('"')[1].upper()
+        raise InputError(f'{PREFIX}{variable} must be JSON: a list as ["a", "b"], a table as {{"a": "b"}}') from error
     variables = {name.removeprefix(PREFIX).lower() for name in os.environ if name.startswith(PREFIX)} - {"home"}
     environment |= dict.fromkeys(variables - Settings.model_fields.keys())
     given = {name: value for name, value in (options or {}).items() if value is not None}

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from daemon.cli import articles, curating, graph, learning, rules, serving
+from daemon.cli import articles, curating, evaluate, experiment, graph, learn, merge, parameters, rules, serving
 from daemon.cli.output import say
 from daemon.cli.status import status
 from daemon.cli.wordnet import wordnet
@@ -33,11 +33,11 @@ app.command()(articles.reextract)
 app.command()(articles.retry)
 app.command()(graph.export)
 app.command()(graph.backup)
-app.command()(learning.learn)
-app.command()(learning.evaluate)
-app.command()(learning.experiment)
-app.command()(learning.parameters)
-app.command()(learning.merge)
+app.command()(learn.learn)
+app.command()(evaluate.evaluate)
+app.command()(experiment.experiment)
+app.command()(parameters.parameters)
+app.command()(merge.merge)
 app.add_typer(curating.feeds, name="feeds")
 app.command()(curating.watchlist)
 app.add_typer(curating.entity, name="entity")

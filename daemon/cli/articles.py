@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.cli.options import ClusterOption, HomeOption, JobsOption, RulesOption
-from daemon.cli.output import counted, progress, say
+from daemon.cli.output import progress, say
+from daemon.spelling import counted
 
 if TYPE_CHECKING:
     from daemon.jobs.operations import Progress

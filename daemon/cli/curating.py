@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from daemon.cli.options import HomeOption
-from daemon.cli.output import counted, print_table, say
+from daemon.cli.output import print_table, say
+from daemon.spelling import counted
 
 R = TypeVar("R")
 EntityArgument = Annotated[str, typer.Argument(help="Its name, ticker or id.")]

@@ -11,6 +11,7 @@ import typer
 
 from daemon.cli.options import HomeOption
 from daemon.cli.output import print_table, say
+from ontology.errors import InputError
 
 JSON = "application/sparql-results+json"
 
@@ -41,8 +42,10 @@ def query(
     from daemon.home import Home
     from daemon.jobs import operations
     from daemon.jobs.handover import connect
+    from feeds.files import decode
 
-    text = sys.stdin.read() if sparql == "-" else sparql
+    if (text := decode(sys.stdin.buffer.read()) if sparql == "-" else sparql) is None:
+        raise InputError("the query is not UTF-8 text: save it as UTF-8")
     with connect(Home.at(home)) as call:
         media_type, body = call(operations.query, text, ACCEPT[form])
     if form is Answers.TABLE and media_type == JSON:
@@ -94,6 +97,8 @@ def backup(
     from daemon.jobs import operations
     from daemon.jobs.handover import connect
 
-    with connect(Home.at(home)) as call:
+    if not (place := Home.at(home)).root.exists():
+        raise InputError(f"there is nothing to back up at {place.root}: check --home")
+    with connect(place) as call:
         call(operations.backup, target.resolve())
     say(f"Backed up. To restore, give it as --home {target}")

@@ -21,3 +21,21 @@ ClusterOption = Annotated[
 RulesOption = Annotated[
     Path | None, typer.Option("--rules", metavar="DIR", help="A folder of rules.", show_default="the active rules")
 ]
+ALGORITHMS = "ga|pso|2po|aco|random"
+AlgorithmOption = Annotated[
+    str | None, typer.Option("--algorithm", metavar=ALGORITHMS, help="The search that finds each rule.")
+]
+PresetOption = Annotated[
+    str | None, typer.Option("--preset", metavar="default|paper", help="paper repeats the published study.")
+]
+SeedOption = Annotated[int | None, typer.Option("--seed", metavar="N", help="The same seed gives the same rules.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A parameter, which `factwire parameters` lists. Repeatable."),
+]
+RelationOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--relation", metavar="R", help="Only this relation. Repeatable.", show_default="all that are labelled"
+    ),
+]

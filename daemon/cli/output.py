@@ -19,10 +19,6 @@ def say(message: str) -> None:
     typer.echo("\n".join(map(inert, message.split("\n"))), err=True)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Plain columns that are never cut or wrapped, so that grep and copying work on them."""
     table = [[inert(cell) for cell in row] for row in (header, *rows)]

@@ -8,9 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from daemon.cli.learning import AlgorithmOption, RelationOption, SeedOption, SetOption, chosen_learning
-from daemon.cli.options import HomeOption, JobsOption, RulesOption
+from daemon.cli.options import (
+    AlgorithmOption,
+    HomeOption,
+    JobsOption,
+    RelationOption,
+    RulesOption,
+    SeedOption,
+    SetOption,
+)
 from daemon.cli.output import inert, print_table, progress, say
+from daemon.cli.parameters import chosen_learning
+from daemon.spelling import spelt
 from ontology.errors import InputError
 
 if TYPE_CHECKING:
@@ -105,7 +114,7 @@ def show(
 
     base = rules.load_version(place := _place(context, home), number)
     if relation:
-        typer.echo(group_file(base.rules.groups[rules.spelt(relation, base.rules.groups)]), nl=False)
+        typer.echo(group_file(base.rules.groups[spelt(relation, base.rules.groups)]), nl=False)
         return
     version, written = rules.version(place, base.number), base.lineage.written(base.rules)
     typer.echo(inert(f"Version {base.number}, in {rules.folder_of(place, base.number)}: {version.reason}") + "\n")
@@ -195,6 +204,7 @@ def explain(
     from hiel import explain as explaining
 
     recipe = load_recipe(place := _place(context, home), load_settings(place).model, rules)
+    relation = relation and spelt(relation, recipe.ruleset.groups, "there are no rules for {}")
     report = explaining.render(explaining.explain(extractor_for(recipe), text, relation, rule), misses=misses)
     typer.echo("\n".join(map(inert, report.splitlines())))
 

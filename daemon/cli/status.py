@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.cli.options import HomeOption
-from daemon.cli.output import counted, inert, print_table
+from daemon.cli.output import inert, print_table
+from daemon.spelling import counted
 
 if TYPE_CHECKING:
     from daemon.jobs.status import FeedStatus, Status

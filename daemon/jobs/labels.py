@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from daemon.home import Home, write_private
-from daemon.jobs.rules import spelt
+from daemon.spelling import respelt, spelt
 from feeds.article import Article
 from learners.corpus import Fact, Labelled, Span, as_json, read_corpora
 from ontology.amounts import Money
@@ -154,13 +154,11 @@ def _shown(service: "Service", fact_id: str, article_id: str | None) -> tuple[Ar
 
 def _named(facts: Iterable[Fact], known: Iterable[str]) -> list[Fact]:
     """With their relations spelt as the known ones are."""
-    spelling = {name.lower(): name for name in known}
-
-    def spell(name: str) -> str:
-        bare = name.strip().removeprefix("kb:")
-        return spelling.setdefault(bare.lower(), bare)
-
-    return list(dict.fromkeys(Fact(spell(fact.relation), fact.subject, fact.object) for fact in facts))
+    names, named = set(known), []
+    for fact in facts:
+        names.add(name := respelt(fact.relation, names))
+        named.append(Fact(name, fact.subject, fact.object))
+    return list(dict.fromkeys(named))
 
 
 def _stating(service: "Service", article: Article, fact: Fact) -> Decide:
@@ -188,11 +186,6 @@ def correct(service: "Service", fact_id: str, article_id: str, fact: Fact) -> st
     [right] = _named([fact], service.store.ontology.relations)
     steps: list[Decide] = [partial(service.store.judge, fact_id, False, article.id), _stating(service, article, right)]
     return _record(service, "verdict", article, _labelled(article, [right], {wrong} - {right}), steps)
-
-
-def add_fact(service: "Service", article_id: str, fact: Fact) -> str:
-    article, [fact] = _article(service, article_id), _named([fact], service.store.ontology.relations)
-    return _record(service, "verdict", article, _labelled(article, [fact]), [_stating(service, article, fact)])
 
 
 def label_article(

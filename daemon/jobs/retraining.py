@@ -15,6 +15,7 @@ import structlog
 from daemon.jobs import operations, rules
 from daemon.jobs.labels import read_training, training_files
 from daemon.jobs.workers import Workers, workers
+from daemon.spelling import respelt, spelt
 from learners.corpus import Labelled, as_json
 from ontology.errors import InputError
 
@@ -121,17 +122,13 @@ class Retrainer:
 
     def _learning(self, plan: Plan, relation: str) -> "Learning":
         settings = self._service.settings
-        own = {name.lower(): algorithm for name, algorithm in settings.retrain_algorithms.items()}
+        own = {respelt(name, [relation]): algorithm for name, algorithm in settings.retrain_algorithms.items()}
         learning = settings.learning.changed({"preset": "default", "algorithm": plan.algorithm})
         learning = learning.changed({"seed": plan.seed, **plan.parameters})
         if learning.preset != "default":
             raise InputError("retraining adapts weighted rules, which the paper preset lacks: use `factwire learn`")
         # Parameters belong to one algorithm, so a run that names any uses that one throughout.
-        return (
-            learning
-            if plan.algorithm or plan.parameters
-            else learning.changed({"algorithm": own.get(relation.lower())})
-        )
+        return learning if plan.algorithm or plan.parameters else learning.changed({"algorithm": own.get(relation)})
 
     def _run(self, plan: Plan, scheduled: bool) -> None:
         service, outcome, problems = self._service, None, []
@@ -198,8 +195,8 @@ class Retrainer:
         base = rules.load_version(service.home)
         known = {*recipe.ontology.relations, *(name for article in articles for name in steps.relations_of(article))}
         for name in service.settings.retrain_algorithms:
-            rules.spelt(name, known)
-        pupils = steps.pupils(base, articles, {rules.spelt(name, known) for name in plan.relations} or known)
+            spelt(name, known)
+        pupils = steps.pupils(base, articles, {spelt(name, known) for name in plan.relations} or known)
         if not pupils:
             return Outcome("nothing new", f"version {base.number} has been taught every label (roll back to try anew)")
         learning = {pupil.relation: self._learning(plan, pupil.relation) for pupil in pupils}

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Literal
 from filelock import FileLock
 
 from daemon.home import Home, write_private
+from daemon.spelling import spelt
 from hiel.groups import Group
 from hiel.parser import parse_groups
 from hiel.printer import print_group, print_rule
@@ -256,11 +257,6 @@ def parse_text(service: "Service", text: str) -> list[Group]:
     return parse_groups(text.replace("\r\n", "\n"), service.recipe.ontology)
 
 
-def written_rules(service: "Service", number: int | None = None) -> set[Rule]:
-    base = load_version(service.home, number)
-    return base.lineage.written(base.rules)
-
-
 def group_text(service: "Service", relation: str, number: int | None = None) -> str:
     rules = service.recipe.ruleset if number is None else load_version(service.home, number).rules
     if relation in rules.groups:
@@ -268,14 +264,6 @@ def group_text(service: "Service", relation: str, number: int | None = None) -> 
     known = service.recipe.ontology.relations.get(relation)
     group = Group(relation, (), (known.domain if known else "Company",), (known.range if known else "Name",))
     return f'{print_group(group)}\n# ($sub, kb:{relation}, $obj) :- $sub "was" "founded" "by" $obj ;\n'
-
-
-def spelt(relation: str, names: Iterable[str]) -> str:
-    """A relation as a user typed it."""
-    by_lower = {name.lower(): name for name in names}
-    if (name := by_lower.get(relation.strip().removeprefix("kb:").lower())) is None:
-        raise InputError(f"{relation!r} is not one of the relations: {', '.join(sorted(by_lower.values()))}")
-    return name
 
 
 def diff(home: Home, old: int, new: int, relation: str | None = None) -> str:

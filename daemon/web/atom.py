@@ -1,14 +1,13 @@
 """An Atom feed of newly accepted facts."""
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from difflib import get_close_matches
 from typing import Annotated
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
+from daemon.spelling import spelt
 from ontology.errors import InputError
 from ontology.model import Ontology
 from ontology.records import Amount
@@ -39,8 +38,8 @@ def atom_router(store: Store) -> APIRouter:
             wanted = FactFilter(
                 # A company that is not in the news yet has an empty feed, which fills when it is.
                 entities=tuple(found.id for name in names for found in store.read.named(name)) or tuple(names),
-                relations=tuple(_known(name, ontology.relations, "relation") for name in relation or () if name),
-                kind=_known(kind, ontology.ancestors, "class") if kind else None,
+                relations=tuple(spelt(name, ontology.relations) for name in relation or () if name),
+                kind=spelt(kind, ontology.ancestors, "unknown class {}") if kind else None,
                 watched_only=watchlist,
             )
         except InputError as error:
@@ -59,15 +58,6 @@ def atom_router(store: Store) -> APIRouter:
         return Response(tostring(feed, "utf-8", xml_declaration=True), media_type="application/atom+xml")
 
     return router
-
-
-def _known(name: str, choices: Iterable[str], what: str) -> str:
-    by_case = {choice.casefold(): choice for choice in choices}
-    plain = name.removeprefix("kb:").casefold()
-    if plain not in by_case:
-        hint = "".join(f": did you mean {by_case[close]}?" for close in get_close_matches(plain, by_case, n=1))
-        raise InputError(f"unknown {what} {name}{hint}")
-    return by_case[plain]
 
 
 def _add(parent: Element, **children: str) -> None:

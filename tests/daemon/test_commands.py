@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pyoxigraph import RdfFormat, parse
 from benchmarks.harness import Reply, rss, write_records
 from daemon.demo import SAMPLE
 from daemon.jobs import reading
+from store.store import Store
 from tests.daemon.wire import CHIEFS, RULE, archive, sentence, story, with_rule
 
 ORVANE = [["Orvane Corp", "Daniel Okonjo"]]
@@ -91,6 +93,35 @@ def test_an_article_that_new_rules_fail_on_does_not_hold_up_a_reextraction(cli, 
     assert "1 set aside" in cli("status").out
 
 
+def test_an_article_that_the_store_cannot_take_does_not_block_the_queue(cli, chiefs, note, tmp_path, monkeypatch):
+    def write(store, batch, *rest, usual=Store.write):
+        if any("Tarnwick" in queued.article.text for queued in batch):
+            raise OverflowError
+        return usual(store, batch, *rest)
+
+    monkeypatch.setattr(Store, "write", write)
+    assert cli("ingest", write_records(tmp_path / "a.jsonl", [{"text": sentence("Tarnwick")}]), note).code == 1
+    assert chiefs() == ORVANE
+    assert "OverflowError" in cli("status").out
+
+
+def test_a_backup_leaves_out_the_token_but_no_folder_of_the_users(cli, chiefs, home, tmp_path):
+    (home / "training" / "run").mkdir()
+    (home / "training" / "run" / "labels.jsonl").touch()
+    cli("backup", tmp_path / "copy")
+    assert (tmp_path / "copy" / "training" / "run" / "labels.jsonl").exists()
+    assert not (tmp_path / "copy" / "run").exists()
+
+
+def test_a_query_on_stdin_may_have_been_saved_on_windows(cli, chiefs, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("ASK\r\n{}".encode("utf-16"))))
+    assert cli("query", "-").out == "true\n"
+
+
+def test_explain_takes_a_relation_in_any_case(cli, chiefs):
+    assert "hasCEO" in cli("rules", "explain", sentence(), "--relation", "HASCEO").out
+
+
 def test_a_missing_model_is_one_message_and_no_fault_of_the_articles(cli, home, monkeypatch):
     monkeypatch.setenv("FACTWIRE_MODEL", "no_such_model")
     code, _, err = cli("ingest", SAMPLE)
@@ -108,6 +139,7 @@ def test_a_missing_model_is_one_message_and_no_fault_of_the_articles(cli, home, 
         (["verdict", "reject", "nothing"], "there is no fact"),
         (["undo", "5"], "no decision 5"),
         (["serve", "--feed", "news.example/rss"], "starts with http"),
+        (["backup", "copy", "--home", "mistyped"], "nothing to back up"),
         (["export", "/dev/full"], "the disk is full"),
     ],
 )

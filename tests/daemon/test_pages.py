@@ -298,3 +298,9 @@ def test_an_empty_home_says_what_to_do_next(home):
 )
 def test_money_is_short_and_loses_no_digit(value, words):
     assert wording.money(Amount(Decimal(value), "USD")) == f"{words} USD"
+
+
+@pytest.mark.parametrize("address", ["/?relation={}", "/review?relation={}", "/rules/groups/{}"])
+def test_an_address_may_name_a_relation_in_any_case(client, address):
+    usual, other = (texts(client.get(address.format(name)), "//main") for name in ("foundedBy", "kb:FOUNDEDBY"))
+    assert other == usual

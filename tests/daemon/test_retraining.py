@@ -78,6 +78,11 @@ def test_a_dropped_file_brings_a_new_kind_of_fact_on_schedule_unless_it_is_shuff
     assert daemon.select(query) == []
 
 
+def written_rules(service):
+    base = rules.load_version(service.home)
+    return base.lineage.written(base.rules)
+
+
 def test_a_run_survives_a_stop_a_dead_learner_and_a_half_copied_file_and_keeps_written_rules(service):
     home = service.home
     rules.save_edit(service, HELMS)
@@ -102,7 +107,7 @@ def test_a_run_survives_a_stop_a_dead_learner_and_a_half_copied_file_and_keeps_w
     assert service.retraining.progress().algorithm == "aco"
     assert "half.jsonl:1: not JSON" in outcome.problems[0]
     assert list(service.troubles) == ["reading training/"]
-    assert rules.written_rules(service) == set(parse_groups(HELMS, service.recipe.ontology)[0].rules)
+    assert written_rules(service) == set(parse_groups(HELMS, service.recipe.ontology)[0].rules)
     assert [*retrain(service, Plan(force=True))][-1].outcome == "nothing new"
 
 
@@ -110,7 +115,7 @@ def test_an_edit_is_a_version_that_can_be_rolled_back(service):
     text = rules.group_text(service, "hasCEO")
     saved = rules.save_edit(service, text.replace("+7.00", "+6.00").replace("\n", "\r\n"))
     assert (saved.number, saved.parent, service.recipe.ruleset.groups["hasCEO"].rules[0].weight) == (2, 1, 6)
-    assert [rule.weight for rule in rules.written_rules(service)] == [6]
+    assert [rule.weight for rule in written_rules(service)] == [6]
     with pytest.raises(HielError):
         rules.save_edit(service, "($sub, kb:hasCEO")
     assert rules.roll_back(service).number == 1
@@ -169,3 +174,14 @@ def test_a_label_that_the_graph_refuses_leaves_nothing_behind(service, story):
     with pytest.raises(InputError, match="amount of money"):
         labels.correct(service, story.facts[0].id, "a", Fact("hasProfit", at("Orvane Inc"), at("Anna Brandt")))
     assert (believed(service), labels.recent(service.home)) == ([("Zeltex Corp", "hasCEO")], [])
+
+
+def test_a_broken_ontology_is_reported_at_each_look_but_read_only_once(service, monkeypatch):
+    (service.home.ontology / "mine.ttl").write_text("not Turtle")
+    for _ in range(2):
+        with pytest.raises(InputError, match="not valid Turtle"):
+            service.refresh()
+        monkeypatch.setattr("daemon.jobs.service.load_recipe", None)
+    monkeypatch.undo()
+    (service.home.ontology / "mine.ttl").unlink()
+    service.refresh()

@@ -57,6 +57,16 @@ def test_a_mistyped_setting_is_named_with_its_fix(home, text, advice):
     assert "sesame" not in str(error.value)
 
 
+def test_the_log_level_may_be_in_capitals(home):
+    assert settings_from(home, 'log_level = "DEBUG"').log_level == "debug"
+
+
+def test_a_variable_that_is_not_json_is_named(home, monkeypatch):
+    monkeypatch.setenv("FACTWIRE_RETRAIN_ALGORITHMS", "aco")
+    with pytest.raises(InputError, match="FACTWIRE_RETRAIN_ALGORITHMS must be JSON"):
+        settings_from(home, "")
+
+
 def test_opml_adds_each_feed_once_and_keeps_the_file(cli, home, tmp_path):
     settings_from(home, "# mine\nport = 1\n")
     (tmp_path / "a.opml").write_text('<opml><body><outline xmlUrl="https://a.example/?q=&quot;x&quot;"/></body></opml>')

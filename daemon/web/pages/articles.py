@@ -8,8 +8,8 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from daemon.jobs import labels
+from daemon.spelling import counted
 from daemon.web.pages.base import Done, MissingError, PageNumber, Visit, page_router, paged
-from daemon.web.pages.wording import counted
 from feeds.article import Article
 from learners.corpus import Fact, Span
 from ontology.errors import InputError

@@ -13,6 +13,7 @@ from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from daemon.jobs.service import Service
+from daemon.spelling import respelt
 from daemon.web.pages import wording
 from ontology.errors import InputError
 from store.store import Store
@@ -74,6 +75,10 @@ class _Visit:
         }
         page = _templates.get_template(template).render(shared | values)
         return HTMLResponse(page, status, {"Cache-Control": "no-store"})
+
+    def relation(self, name: str) -> str:
+        """One that is named in an address."""
+        return respelt(name, self.service.recipe.ontology.relations)
 
     def varied(self, **changes: object) -> str:
         """This page's query string, with some of its parameters changed."""

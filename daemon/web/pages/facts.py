@@ -40,7 +40,7 @@ class Filters(BaseModel):
 
 @router.get("/")
 def latest(visit: Visit, filters: Annotated[Filters, Query()]) -> Response:
-    read = visit.store.read
+    read, filters.relation = visit.store.read, visit.relation(filters.relation)
     wanted = FactFilter(
         search=filters.q,
         relations=(filters.relation,) if filters.relation else (),

@@ -4,8 +4,8 @@ from fastapi import Response
 
 from daemon.jobs import operations
 from daemon.jobs.status import status
+from daemon.spelling import counted
 from daemon.web.pages.base import Done, Visit, page_router
-from daemon.web.pages.wording import counted
 
 router = page_router()
 

@@ -19,6 +19,7 @@ def queue(
     visit: Visit, relation: str = "", skip: Annotated[int, Query(ge=0, le=10_000_000)] = 0, fact: str = ""
 ) -> Response:
     read, recent = visit.store.read, labels.recent(visit.service.home, RECENT)
+    relation = visit.relation(relation)
     facts = [fact_called(visit, fact)] if fact else read.candidates(1 + _NEXT, skip, relation or None)
     return visit.render(
         "review.html",

@@ -32,16 +32,15 @@ def groups(visit: Visit) -> Response:
 
 @router.get("/rules/editor")
 def editor(visit: Visit, relation: str) -> Response:
-    known = {name.lower(): name for name in visit.service.recipe.ontology.relations}
-    name = relation.strip().removeprefix("kb:")
+    name = visit.relation(relation)
     if not re.fullmatch(r"[A-Za-z]\w{0,63}", name, re.ASCII):
         raise InputError(f"{relation!r} cannot name a relation: use letters and digits, as in foundedBy")
-    name = known.get(name.lower(), name)
     return visit.render("editor.html", relation=name, text=rules.group_text(visit.service, name))
 
 
 @router.get("/rules/groups/{relation}")
 def group(visit: Visit, relation: str) -> Response:
+    relation = visit.relation(relation)
     found = visit.service.recipe.ruleset.groups.get(relation)
     if found is None:
         raise MissingError(f"there are no rules for {relation}.")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from daemon.spelling import counted
 from daemon.web.pages.base import Done, Visit, page_router
-from daemon.web.pages.wording import counted
 
 router = page_router()
 

@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from daemon.spelling import counted
 from ontology.model import Relation
 from ontology.records import Amount, Extraction
 from store.records import Evidence, Fact
@@ -73,10 +74,6 @@ def figure(fact: Fact) -> str:
 def percent(share: float) -> str:
     """Only certainty reads as 100%."""
     return f"{share:.0%}" if share >= 1 or share < 0.99 else "99%"
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def day(moment: datetime | None) -> str:
