@@ -13,10 +13,10 @@ from daemon.jobs.reading import YOUNG_OBJECTS, Recipe
 from daemon.jobs.rules import edited, parse_text
 from daemon.jobs.service import stamp
 from hiel.extractor import argument_classes, extract, pairs_of, screened
-from hiel.weighing import reads_article
 from hiel.groups import Group
 from hiel.matcher import Table
 from hiel.ruleset import rule_set
+from hiel.weighing import reads_article
 from learners.corpus import Labelled, read_corpora
 from learners.examples import Annotated, annotate
 from learners.judging import REGRESSION
