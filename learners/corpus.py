@@ -52,7 +52,7 @@ def read_corpora(paths: Iterable[Path], relations: Iterable[str] = ()) -> list[L
     spelling = {relation.lower(): relation for relation in relations}
     by_text: dict[str, Labelled] = {}
     for path in paths:
-        for file in sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]:
+        for file in sorted(path.rglob("*.[jJ][sS][oO][nN][lL]")) if path.is_dir() else [path]:
             for article in _read_file(file, spelling):
                 known = by_text.setdefault(article.text, article)
                 if known is not article:
@@ -171,7 +171,9 @@ def _places(span: Any, text: str, role: str) -> list[Span]:
         if places := [Span(*found.span()) for found in re.finditer(rf"(?<!\w){pattern}(?!\w)", text)]:
             return places
         raise ValueError(f"the {role} {words!r} is not in the text")
-    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
+    if type(start) is not int or type(end) is not int:
+        raise ValueError(f"the {role}'s offsets must be whole numbers without quotes, not {start!r} and {end!r}")
+    if not 0 <= start < end <= len(text):
         raise ValueError(f"the {role}'s offsets {start!r} to {end!r} are not within the text's {len(text)} characters")
     if words is not None and text[start:end] != words:
         raise ValueError(f"the {role} is {words!r}, but the text at {start} to {end} is {text[start:end][:80]!r}")

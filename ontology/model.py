@@ -76,7 +76,7 @@ class Ontology:
 
 def load_ontology(*folders: Path) -> Ontology:
     """Read the shipped ontology and the `*.ttl` files in `folders`, which need not exist."""
-    files = tuple(file for folder in (SHIPPED, *folders) for file in sorted(folder.glob("*.ttl")))
+    files = tuple(file for folder in (SHIPPED, *folders) for file in sorted(folder.glob("*.[tT][tT][lL]")))
     readers = [Path(__file__).with_name(name) for name in ("model.py", "turtle.py", "text.py")]
     digest = hashlib.sha256(b"\0".join(file.read_bytes() for file in (*readers, *files))).hexdigest()[:24]
     # rdflib takes seconds over thousands of names, and every command and worker needs them.
