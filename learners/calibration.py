@@ -22,10 +22,12 @@ def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> lis
         return list(groups)
     order = np.argsort(-confidence, kind="stable")
     right, found = np.cumsum(true[order]), np.cumsum(counts[order])
-    likely = confidence[order][np.argmax(right / (found + sum(one.facts for one in held_out)))]
+    # Halfway to the next fact down: where the labels leave a gap, a new fact may fall a little short of the old ones.
+    cuts = (confidence[order] + np.append(confidence[order][1:], 0)) / 2
+    likely = cuts[np.argmax(right / (found + sum(one.facts for one in held_out)))]
     # One standard error to spare, since a threshold that just reaches a precision falls short on new articles.
     error = np.minimum(np.sqrt(PRECISION * (1 - PRECISION) / found), _MOST_SPARE)
     precise = np.flatnonzero((right / found >= PRECISION + error) & (found >= 10))
-    accept = confidence[order][precise[-1]] if len(precise) else 0.99
+    accept = cuts[precise[-1]] if len(precise) else 0.99
     likely, accept = round(float(likely), 3), round(float(max(accept, likely, 0.5)), 3)
     return [replace(group, likely=likely, accept=accept, review=min(group.review, likely)) for group in groups]

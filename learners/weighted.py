@@ -121,10 +121,11 @@ def learn_weighted(
     sample = draw_sample(examples, ontology, settings, rng)
     table, true, counts = sample.table, sample.true, sample.counts
     library = build_library(sample, ontology, settings.library, rng)
-    ridge = settings.ridge * min(1.0, 0.1 + true.sum() / 100)
+    # A handful of labels could never outweigh the full ridge, and none of their facts would be accepted.
+    ridge = settings.ridge * float(np.interp(true.sum(), (0, 20, 30, 90), (0.03, 0.1, 0.4, 1)))
     fold_of = _folds(sample, settings.folds, rng)
     pool: dict[Body, None] = dict.fromkeys(seeds)
-    held_out = np.zeros(len(table))
+    held_out, sizes = np.zeros(len(table)), []
     for fold in range(settings.folds):
         # A lone labelled article cannot be held out.
         seen = counts * (fold_of != fold) if true[fold_of != fold].any() else counts
@@ -133,9 +134,12 @@ def learn_weighted(
         weights, _ = fit(matches, true, seen, ridges(len(bodies), ridge))
         held_out[fold_of == fold] = (weights @ matches)[fold_of == fold]
         pool |= dict.fromkeys(bodies)
+        sizes.append(len(bodies))
     bodies, relation = list(pool), examples.relation
     matches = matrix(table, bodies)
-    weights, curvature = fit(matches, true, counts, ridges(len(pool), ridge * settings.folds))
+    # The folds' rules share the work, so each is held back as many times more.
+    crowding = np.clip(len(pool) / max(*sizes, 1), 1, settings.folds)
+    weights, curvature = fit(matches, true, counts, ridges(len(pool), ridge * crowding))
     teacher = sigmoid(weights @ matches)
     kept = strongest(weights, curvature, settings.max_rules + 1 - relation.symmetric, _LEAST_WORTH * min(1, ridge))
     bodies, matches = [bodies[at - 1] for at in kept[1:]], matches[kept]

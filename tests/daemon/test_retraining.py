@@ -65,11 +65,11 @@ def test_a_dropped_file_brings_a_new_kind_of_fact_on_schedule_unless_it_is_shuff
     query = "SELECT ?a ?b { ?s kb:supplies ?o . ?s rdfs:label ?a . ?o rdfs:label ?b }"
 
     write(place.training / "supply.jsonl", lesson("supplies", SUPPLIES, SUES, shuffled=True))
-    assert "stay as they were" in eventually(lambda: daemon.status()["retraining"], 240)["outcome"]
+    assert "stay as they were" in eventually(lambda: daemon.status()["retraining"], 90)["outcome"]
     assert (rules.active_version(place), daemon.select(query)) == (1, [])
 
     write(place.training / "supply.jsonl", lesson("supplies", SUPPLIES, SUES))
-    assert eventually(lambda: daemon.select(query), 240) == [{"a": "Zeltex Corp", "b": "Orvane Inc"}]
+    assert eventually(lambda: daemon.select(query), 90) == [{"a": "Zeltex Corp", "b": "Orvane Inc"}]
     assert cli("retrain").out.startswith("Nothing new")
     assert [version["promoted"] for version in json.loads(cli("rules", "--json").out)] == [True, False, True, True]
     assert "+GROUP kb:supplies" in cli("rules", "diff").out

@@ -105,3 +105,9 @@ def test_a_group_that_harms_the_regression_corpus_is_left_out():
 def test_finding_fewer_facts_is_no_gain_while_none_of_the_labelled_ones_is_found(teach):
     silent = [article(number, MOCK_CHIEF, "hasCEO", states=False) for number in range(20)]
     assert "below" in teach(Pupil("hasCEO", CEO), [*silent, article(20, SUED_BY, "hasCEO")]).fault
+
+
+@pytest.mark.parametrize("count", [20, 64, 160])
+def test_a_clean_lesson_of_any_size_gives_facts_that_are_accepted(teach, count):
+    [group] = decide([teach(Pupil("supplies"), lesson("supplies", SUPPLIES, SUES, count))]).groups
+    assert (found(group, SUPPLIES, view=1), found(group, SUES, view=1)) == (10, 0)
