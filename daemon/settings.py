@@ -109,7 +109,7 @@ class Settings(BaseSettings):
 
     auto_retrain: bool = Field(True, description="Retrain on the schedule, when training/ has something new.")
     retrain_schedule: Cron = Field("@hourly", description='When: cron in local time, such as "0 3 * * *".')
-    retrain_algorithms: dict[str, Algorithm] = Field({}, description='For single relations: { hasCEO = "aco" }.')
+    retrain_algorithms: dict[str, Algorithm] = Field({}, description='For single relations: { hasCEO = "ga" }.')
     learning: Learning = _written({}, description='How to learn rules, such as { algorithm = "pso", population = 20 }.')
     feeds: tuple[FeedSettings, ...] = Field(DEFAULT_FEEDS, description="The feeds to poll.")
 

@@ -43,7 +43,7 @@ class Learning(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    algorithm: Algorithm = Field(default="ga", description="The search that finds each rule.")
+    algorithm: Algorithm = Field(default="aco", description="The search that finds each rule.")
     preset: Preset = Field(default="default", description="default learns the best rules; paper repeats the study.")
     seed: int = Field(default=0, description="The same seed gives the same rules.")
 

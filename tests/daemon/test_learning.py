@@ -45,7 +45,13 @@ def test_a_seed_gives_the_same_rules_whatever_the_jobs_and_the_hash_seed(cli, co
 
 
 def test_ctrl_c_keeps_the_best_rules_so_far(corpus, tmp_path, home):
-    endless = "--preset=paper", "--set=patience=100000", "--set=generations=100000", "--relation=hasCEO"
+    endless = (
+        "--algorithm=ga",
+        "--preset=paper",
+        "--set=patience=100000",
+        "--set=generations=100000",
+        "--relation=hasCEO",
+    )
     with tempfile.TemporaryDirectory() as scratch:
         command = [*FACTWIRE, "learn", corpus, "--out", tmp_path / "rules", "--home", home, *endless]
         with subprocess.Popen(command, env=os.environ | {"TMPDIR": scratch}) as process:
@@ -71,7 +77,7 @@ def test_written_rules_seed_a_relation_that_only_the_corpus_names(cli, corpus, t
     (written := tmp_path / "mine.hiel").write_text(
         '($sub, kb:supplies, $obj) :- $sub:=Company "supplies" $obj:=Company ;'
     )
-    options = "--relation=supplies", "--preset=paper", "--set=generations=1", "--time=1m"
+    options = "--relation=supplies", "--algorithm=ga", "--preset=paper", "--set=generations=1", "--time=1m"
     assert cli("learn", corpus, "--out", tmp_path / "r", "--start-from", written, *options).code == 0
     assert '"supplies"' in files(tmp_path / "r")["supplies.hiel"]
 

@@ -108,7 +108,7 @@ def test_a_full_group_takes_no_more_rules(examples, ontology):
 
 def test_a_written_rule_gives_the_paper_preset_words_that_it_could_not_find(corpus, ontology):
     written = rule_set(parse_groups('($sub, kb:hasCEO, $obj) :- $sub:=Company "ceo" $obj:=Person ;', ontology))
-    method = Learning(preset="paper", population=20, generations=1).method()
+    method = Learning(algorithm="ga", preset="paper", population=20, generations=1).method()
     [rule] = learn(corpus, ["hasCEO"], ontology, method, seeds=written).groups["hasCEO"].rules
     assert '"ceo"' in print_body(rule.body)
 
@@ -128,7 +128,9 @@ def test_true_pairs_alone_give_no_group_that_would_take_every_pair_for_a_fact(co
 
 @pytest.mark.parametrize("preset", get_args(Preset))
 def test_with_no_time_left_the_first_rules_are_kept(preset, corpus, ontology):
-    method = Learning(preset=preset, patience=100_000, generations=100_000 if preset == "paper" else 3).method()
+    method = Learning(
+        algorithm="ga", preset=preset, patience=100_000, generations=100_000 if preset == "paper" else 3
+    ).method()
     heard = []
     learn(corpus, ["hasCEO"], ontology, method, done=heard.append, limits=Limits(seconds=0))
     assert heard[0].searches == getattr(method, "folds", 1)

@@ -54,8 +54,8 @@ def test_a_form_may_have_empty_fields_and_any_case():
 
 
 def test_parameters_set_for_one_algorithm_do_not_follow_to_another():
-    learning = Learning(population=7, seed=3)
-    assert learning.changed({"algorithm": "ga", "seed": 0}) == Learning(population=7)
+    learning = Learning(algorithm="ga", population=7, seed=3)
+    assert learning.changed({"algorithm": "ga", "seed": 0}) == Learning(algorithm="ga", population=7)
     assert learning.changed({"algorithm": "aco"}) == Learning(algorithm="aco", seed=3)
 
 
@@ -72,4 +72,4 @@ def test_parameters_set_for_one_algorithm_do_not_follow_to_another():
 )
 def test_a_mistake_is_named_with_its_fix(given, message):
     with pytest.raises(InputError, match=message):
-        Learning().changed(given)
+        Learning(algorithm="ga").changed(given)

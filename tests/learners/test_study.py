@@ -45,10 +45,10 @@ def test_the_summary_averages_trials_and_leaves_out_a_relation_with_no_test_fact
 
 
 def test_a_parameter_goes_to_the_algorithms_that_have_it():
-    ga, aco = each_with([Learning(), Learning(algorithm="aco")], {"ants": 4, "rounds": 2})
-    assert (ga, aco) == (Learning(rounds=2), Learning(algorithm="aco", ants=4, rounds=2))
+    ga, aco = each_with([Learning(algorithm="ga"), Learning(algorithm="aco")], {"ants": 4, "rounds": 2})
+    assert (ga, aco) == (Learning(algorithm="ga", rounds=2), Learning(algorithm="aco", ants=4, rounds=2))
     with pytest.raises(InputError, match="`ants` does not apply"):
-        each_with([Learning()], {"ants": 4})
+        each_with([Learning(algorithm="ga")], {"ants": 4})
 
 
 def labels(*facts, text=TEXT):
