@@ -14,7 +14,7 @@ from hiel.matcher import Table, needs_parse
 from hiel.tree import Body, Clause, Rule
 from hiel.weighing import Numbers
 from learners.boosting import Boosting, boost
-from learners.examples import Annotated, Examples
+from learners.examples import Annotated, Examples, in_one_order
 from learners.guided import Library
 from learners.search.ga import GeneticAlgorithm
 from learners.seeds import Seeds
@@ -91,8 +91,7 @@ def teach(
     )
     gains = trees.feature_importance("gain")
     pairs = pairs_of((one.document for one in unlabelled), examples.subjects, examples.objects, False)
-    if examples.relation.symmetric:
-        pairs = [pair for pair in pairs if pair.subject.mention.start < pair.object.mention.start]
+    pairs = in_one_order(pairs, examples.relation)
     draws = np.random.default_rng(rng.getrandbits(32))
     rows, counts = thin(rough(Table(pairs, parsed=False)) ** 0.8, min(len(sample.table), 15_000), draws)
     table = Table([*sample.table.pairs, *(pairs[at] for at in rows)], parsed=True)

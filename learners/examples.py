@@ -104,10 +104,16 @@ def make_examples(
     return Examples(relation, subjects, objects, pairs, np.array(true, bool), np.array(articles, np.intp), facts)
 
 
+def in_one_order(pairs: list[Pair], relation: Relation) -> list[Pair]:
+    """Of a symmetric relation one order is enough, and gives each wording all its examples."""
+    if not relation.symmetric:
+        return pairs
+    return [pair for pair in pairs if pair.subject.mention.start < pair.object.mention.start]
+
+
 def _judged(article: Labelled, pairs: list[Pair], relation: Relation) -> Iterator[tuple[Pair, bool]]:
     """Each fact makes one pair true. Other mentions of its subject are neither true nor false, and are left out."""
-    if relation.symmetric:  # one order is enough, and gives each wording all its examples
-        pairs = [pair for pair in pairs if pair.subject.mention.start < pair.object.mention.start]
+    pairs = in_one_order(pairs, relation)
     by_sentence = defaultdict(list)
     for pair in pairs:
         by_sentence[pair.sentence].append(pair)
