@@ -5,7 +5,7 @@ import shutil
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,8 @@ _WORTH_BULK = 2000
 """Statements from which writing sorted files beats a transaction."""
 _LARGEST_BULK = 8_000_000
 """Larger loads leave fewer files to merge, and need more memory."""
+_ROOM = 3
+"""The free space that compaction asks for, in sizes of the graph. It writes a second copy before the first goes."""
 _PATIENCE = 1.0
 """Seconds for which a query waits for a write to end, before it makes do with the snapshot from before it."""
 
@@ -45,8 +47,10 @@ class Graph:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.lock = threading.RLock()
-        self.version = object()
+        self.changed = self.version = object()
+        """Tokens, which are replaced when the statements change, and when the files do."""
         self._failed = False
+        self._compacting = threading.Lock()
         with disk_errors(path):
             self._store = pyoxigraph.Store(path)
 
@@ -76,7 +80,7 @@ class Graph:
             load = pyoxigraph.Store.bulk_load if len(new) > _WORTH_BULK else pyoxigraph.Store.load
             load(self._store, _turtle("\n".join(new - {""})), RdfFormat.TURTLE, lenient=True)
             self._store.flush()
-            self.version = object()
+            self.changed = self.version = object()
 
     def fill(self, quads: Iterable[Quad], parts: Iterable[str]) -> None:
         """Add in bulk, to a graph that nothing reads yet. One part is loaded while the next is being made."""
@@ -92,8 +96,28 @@ class Graph:
         with self._writing(target):
             self._store.backup(target)
 
-    def close(self) -> None:
+    def compact(self) -> None:
+        """Merge the files that writes have left, since each look-up searches them all. Writes go on meanwhile."""
+        try:
+            with self._compacting, disk_errors(self._path):
+                if hasattr(self, "_store") and not self._failed and self._has_room():
+                    self._store.optimize()
+        except StorageError:
+            with self.lock:
+                self._failed = True
+            raise
         with self.lock:
+            self.version = object()
+
+    def _has_room(self) -> bool:
+        size = 0
+        for file in self._path.glob("*.sst"):
+            with suppress(FileNotFoundError):  # the store also merges files unasked
+                size += file.stat().st_size
+        return shutil.disk_usage(self._path).free > _ROOM * size
+
+    def close(self) -> None:
+        with self.lock, self._compacting:
             vars(self).pop("_store", None)  # pyoxigraph closes a store when its last reference goes
 
 

@@ -33,6 +33,8 @@ _ACTIVE = "store:active"
 _WATCHED_FOR = 60
 """Seconds after a query during which each write gets the graph ready for the next."""
 _MOST_UNPUBLISHED = 6_000_000
+_REST = 500
+"""Compaction rewrites the whole graph, so the next one waits this many times as long as the last one took."""
 
 
 class StoreBusyError(InputError):
@@ -46,7 +48,8 @@ class Store:
         self._switching = threading.Lock()
         self._reextracting = threading.Lock()
         self._job: Reextraction | None = None
-        self._watched_until = 0.0
+        self._watched_until = self._rested_at = 0.0
+        self._compacted: object = None
         with ExitStack() as stack:
             stack.enter_context(_claim(home))
             self.archive = Archive(self._folder / _ARCHIVE)
@@ -232,6 +235,20 @@ class Store:
         if self._state.unpublished:
             with self._writing:
                 self._state.publish()
+
+    def compact(self) -> bool:
+        """Make queries faster, if that is due: once after opening, and then only for a changed graph that is in use."""
+        graph, start = self._state.graph, time.monotonic()
+        wanted = self._compacted is None or self._rested_at < start < self._watched_until
+        if not wanted or graph.changed is self._compacted or self.archive.pending(1):
+            return False
+        self._compacted = graph.changed
+        try:
+            graph.compact()
+        finally:
+            self._rested_at = start + (time.monotonic() - start) * _REST
+        self._snapshots.prepare()
+        return True
 
     def query(
         self, sparql: str, accept: str = "*/*", default_graphs: Sequence[str] = (), named_graphs: Sequence[str] = ()

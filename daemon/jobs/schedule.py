@@ -69,10 +69,12 @@ def keep_reading(service: Service, workers: Workers) -> None:
 
 
 def keep_current(service: Service) -> None:
-    """Re-extract after a change of rules. Runs on a thread of its own until the service stops."""
+    """Re-extract after a change of rules, and compact the graph. Runs on its own thread until the service stops."""
     clean, rounds = None, 0
     while not service.stopping.wait(LOOK_EVERY):
         rounds += 1
+        with service.attempt("compacting the graph"):
+            service.store.compact()
         # A batch that was out during the change lands later, so a version once found clean is checked now and then.
         if service.recipe.version == clean and rounds % 15:
             continue

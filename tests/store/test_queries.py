@@ -5,7 +5,7 @@ import pytest
 
 from store.queries import GRAPH_TYPES, JSON, TABLE_TYPES, XML, Limits, QueryError, negotiate
 from store.store import Store
-from tests.store.news import WORLD, pairs, small_ontology, tell
+from tests.store.news import WORLD, pairs, small_ontology, tell, triples
 
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 DOUBLINGS = " ".join(f"BIND(CONCAT(?x{n}, ?x{n}) AS ?x{n + 1})" for n in range(40))
@@ -86,3 +86,25 @@ def test_the_word_service_is_fine_anywhere_else(limited):
 )
 def test_the_format_follows_the_accept_header(accept, table, graph):
     assert (negotiate(accept, TABLE_TYPES), negotiate(accept, GRAPH_TYPES)) == (table, graph)
+
+
+def test_compaction_leaves_fewer_files_and_the_same_answers(store, tmp_path):
+    def files():
+        return len(list(tmp_path.glob("home/store/snapshots/*/graph/*.sst")))
+
+    for story in WORLD[:2]:
+        tell(store, story)
+    before, scattered = triples(store), files()
+    assert store.compact()
+    assert triples(store) == before
+    assert files() < scattered
+    assert not store.compact()
+    tell(store, *WORLD[2:])
+    assert pairs(store, "hasSubsidiary") == [("Orlo Inc", "Pell Systems")]
+
+
+def test_compaction_waits_for_the_backlog(store):
+    store.archive.add([WORLD[0].article])
+    assert not store.compact()
+    tell(store, WORLD[0])
+    assert store.compact()
