@@ -6,14 +6,16 @@ from itertools import count
 
 from ontology.amounts import Money
 from ontology.document import CONCEPT, MAYBE, Argument, Document, Sentence, Symbols, literal
+from ontology.doubts import doubtful_names
 from ontology.entities import Entity, group_names
 from ontology.kinds import Typer
 from ontology.lexicon import Lexicon, pieces, shape
+from ontology.lines import Line
 from ontology.lists import mark_lists
 from ontology.model import Ontology
 from ontology.names import NameFinder, Span
 from ontology.records import Mention, Source
-from ontology.tokens import Line, Tokeniser
+from ontology.tokens import Tokeniser
 
 _HEADLINE = frozenset({"HEADLINE"})
 
@@ -48,15 +50,18 @@ class Annotator:
         main = max(companies, key=lambda entity: len(entity.places), default=None)
         in_body = (entity for entity in companies if not entity.places[-1][0].headline)
         lead = min(in_body, key=_first_in_body, default=None)
+        doubted = doubtful_names(self.lexicon, entities, [kind for kind, _ in kinds])
         names: dict[int, dict[int, _Name]] = {id(line): {} for line in lines}
         for number, (entity, (kind, possible)) in enumerate(zip(entities, kinds, strict=True)):
             shared = self._entity_symbols(entity, kind, possible, entity is main, entity is lead)
             offsets = [(line.spans[span.start][0], line.spans[span.end - 1][1]) for line, span in entity.places]
             written = [" ".join(source.text[start:end].split()) for start, end in offsets]
             fullest, broad = max(written, key=len), self.lexicon.broad(kind)
+            doubtful = entity in doubted
             concept = entity.instance.iri if entity.instance else None
             for index, ((line, span), (start, end)) in enumerate(zip(entity.places, offsets, strict=True)):
-                mention = Mention(start, end, source.text[start:end], broad, fullest, concept, entity.ticker)
+                text = source.text[start:end]
+                mention = Mention(start, end, text, broad, fullest, concept, entity.ticker, doubtful=doubtful)
                 own = {literal(written[index]), _name_shape(line, span), *(() if index else ("FIRST",))} - {""}
                 names[id(line)][span.start] = _Name(span.end, number, mention, shared | own)
         numbers = count(len(entities))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ontology.lexicon import Key, Lexicon
+from ontology.lines import Line
 from ontology.model import Instance
 from ontology.names import Span
-from ontology.tokens import Line
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +24,10 @@ class Entity:
     def registered(self) -> bool:
         return self.incorporated or self.ticker is not None
 
+    @property
+    def in_headings_only(self) -> bool:
+        return all(line.titled for line, _ in self.places)
+
 
 def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[Entity]:
     """The entities, in the order of their first mention."""
@@ -37,6 +41,8 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
             key, incorporated = (*key, "SE"), False  # an edition, not a Societas Europaea
         if instance and incorporated and not lexicon.ontology.is_a(instance.kind, "Organisation"):
             key, local, instance = (*key, words[-1].text), "", None  # "Phoenix Group" is no city
+        elif instance and incorporated and instance.only_resembles(" ".join(word.text for word in words)):
+            key, local, instance = (*key, words[-1].text), "", None
         entity = by_key.setdefault(local or tuple(word.lower() for word in key), Entity(key, [], local, instance))
         entity.key = max(entity.key, key, key=len)
         entity.places.append((line, span))
@@ -52,6 +58,8 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
     for entity in entities:
         if len(entity.key) > 1:
             handles = {entity.key[0], entity.key[-1], _initials(entity.key), entity.ticker or ""}
+            if len(entity.key) > 2:
+                handles.add(entity.key[-2].capitalize())
             for handle in handles:
                 longer[handle].append(entity)
     merged: set[Entity] = set()
@@ -87,6 +95,8 @@ def _initials(key: Key) -> str:
 def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity | None:
     is_a, size = lexicon.ontology.is_a, len(short.key)
     others = [other for other in others if len(other.key) > size]
+    if not short.in_headings_only:  # a heading's capitals join names to any word
+        others = [other for other in others if not other.in_headings_only or _is_well_formed(lexicon, other)]
     if short.registered:
         others = [other for other in others if other.registered and not (short.incorporated and other.incorporated)]
     opened = [other for other in others if other.key[:size] == short.key and not (other.instance and short.instance)]
@@ -94,6 +104,8 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
         # The ontology knows the short name. Only a company written out in full, and first, takes it over.
         place = is_a(short.instance.kind, "Place") and (short.instance.kind != "City" or _is_located(short))
         opened = [other for other in opened if other.registered and not place and _comes_first(other, short)]
+    if size == 1 and lexicon.word(short.key[0]).common:  # "the Bank" is not each "Bank of"
+        opened = [other for other in opened if other.key[1] != "of"]
     if registered := [other for other in opened if other.registered]:
         return registered[0]
     if size == 1 and not short.registered:
@@ -113,7 +125,28 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
             and all(word.text.isalpha() or word.text == "&" for word in rest)
         ):
             return other
-    return None
+    ended = [other for other in others if _ends_with(other.key, short.key) and _comes_first(other, short)]
+    return ended[0] if len(ended) == 1 and _stands_for(lexicon, short, ended[0]) else None
+
+
+def _is_well_formed(lexicon: Lexicon, entity: Entity) -> bool:
+    return bool(entity.instance) or entity.registered or (len(entity.key) == 2 and lexicon.word(entity.key[0]).given)
+
+
+def _ends_with(key: Key, end: Key) -> bool:
+    rest, (first, *others) = key[: -len(end)], key[-len(end) :]
+    return first.lower() == end[0].lower() and tuple(others) == end[1:] and rest[-1] not in ("of", "&")
+
+
+def _stands_for(lexicon: Lexicon, short: Entity, full: Entity) -> bool:
+    """As "the Journal" and "De Vale" do, once the article has given them in full."""
+    if short.instance or short.registered:
+        return False
+    if len(short.key) > 1:
+        return not lexicon.word(short.key[0]).given
+    if full.registered and not lexicon.word(short.key[0]).common:  # the Pell of "Orlo Pell Inc" is a merged firm
+        return False
+    return any(span.start and line.words[span.start - 1].plain == "the" for line, span in short.places)
 
 
 def _is_located(city: Entity) -> bool:

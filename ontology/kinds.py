@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from ontology.entities import Entity
 from ontology.lexicon import Lexicon, Word, shape
+from ontology.lines import Line
 from ontology.model import SHIPPED
 from ontology.names import Span
-from ontology.tokens import Line
 
 CUES = SHIPPED / "name-cues.tsv"
 KINDS = ("Company", "Person", "Product", "Institution", "Place", "Topic")

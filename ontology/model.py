@@ -39,6 +39,12 @@ class Instance:
     """The label, then the other names."""
     tickers: tuple[str, ...] = ()
 
+    def only_resembles(self, name: str) -> bool:
+        """ "Samsung Group" shares a nickname with Samsung Electronics, and is something else."""
+        short, _, form = name.removesuffix("s").rpartition(" ")
+        nickname = short in self.names[1:] and not short.isupper() and self.label.rpartition(" ")[0] != short
+        return form in ("Group", "Holding") and nickname and not any(form in known for known in self.names)
+
 
 @dataclass(frozen=True, slots=True)
 class Currency:

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from operator import attrgetter
 
 from ontology.lexicon import Key, Lexicon, Word, beginnings
-from ontology.tokens import Line
+from ontology.lines import Line
 
 _PARTICLES = frozenset(
     ("&", "de", "del", "della", "di", "du", "da", "van", "von", "der", "den", "la", "le", "bin", "al")
@@ -16,6 +16,8 @@ _OPENERS = frozenset('"“‘:')
 _NUMERALS = frozenset(("one", "two", "three", "four", "five", "six", "several"))
 _VARIANT = re.compile(r"(\d{3})(?:s|-\d{1,3}[A-Z]*s?)")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)\b", re.IGNORECASE)
+_GENERALS = frozenset(("attorney", "secretary", "director", "inspector", "solicitor", "lieutenant"))
+_TITLES = frozenset(("officers", "senators", "vice-chairman", "secretary-general", "director-general"))
 _LONGEST_TITLE = 7
 _AFTER_A_NAME = frozenset(("kb:Say", "kb:Unit", "kb:Possessive", '",', '".'))
 _capital = attrgetter("capital")
@@ -31,16 +33,28 @@ class Span:
     """The narrowest class, where the ontology or the publisher knows these words as a name."""
 
 
-def is_title_case(line: Line) -> bool:
-    words = [word for word in line.words[1:] if word.text[0].isalpha() and not word.function]
-    lower = sum(not word.capital for word in words)
-    fits = lower * 5 <= len(words) if line.headline else lower == 0 and len(words) > 3
-    return fits and any(word.common for word in words)
-
-
 def _is_ordinary(legal_form: Word) -> bool:
     """ "Group" and "Company" are also plain words; "Co" is not."""
     return legal_form.common and len(legal_form.text) > 4
+
+
+def _is_part_of_a_title(before: Word | None, word: Word, after: Sequence[Word]) -> bool:
+    """ "Attorney General", "Finance Director" and "Chief Operating Officers" belong to neither name beside them."""
+    following = [it.plain for it in after]
+    if word.plain == "general":
+        return following[:1] in (["counsel"], ["manager"]) or (before is not None and before.plain in _GENERALS)
+    if word.plain == "finance":
+        return following[:1] in (["director"], ["chief"], ["minister"]) and following[1:] != ["executive"]
+    if word.plain in ("premier", "comptroller", "administrator"):
+        return bool(after) and after[0].capital and not after[0].common and not any(it.legal for it in after)
+    return word.plain in _TITLES or following[:1] == ["officers"]
+
+
+def _is_of_a_company(word: Word, after: Sequence[Word]) -> bool:
+    """What follows a name and is no part of it: "Class B", "Fourth-Quarter Earnings"."""
+    if word.text == "Class":
+        return any(it.text in ("A", "B", "C") for it in after)
+    return word.plain in ("earnings", "results", "shares") or word.plain.endswith("-quarter")
 
 
 def _quoted_title(words: Sequence[Word], start: int) -> int:
@@ -65,13 +79,12 @@ class NameFinder:
         makers = {word.text for line in lines for word in line.words if word.capital}.intersection(lexicon.models)
         self._given = {model: "Product" for maker in makers for model in lexicon.models[maker]} | given
         self._openings = beginnings(self._given)
-        self._titled = {id(line) for line in lines if is_title_case(line)}
         self._inner: set[str] = set()
         self._starts: set[str] = set()
         self._joined: set[tuple[str, str]] = set()
         self._lower: set[str] = set()
         for line in lines:
-            if id(line) not in self._titled:
+            if not line.titled:
                 for before, word in pairwise(line.words):
                     if not word.capital:
                         self._lower.add(word.plain)
@@ -96,14 +109,14 @@ class NameFinder:
 
     def _parts(self, line: Line) -> Iterator[Span]:
         """Known names, and single words that could belong to a name."""
-        words, titled = line.words, id(line) in self._titled
+        words, titled = line.words, line.titled
         openings, done = self._lexicon.openings, 0
         for at, word in enumerate(words):
             if at < done or not (word.capital or word.text[0].isdigit() or (word.text,) in openings):
                 continue
             if line.quantities.get(at, "Number") != "Number":
                 continue
-            unsure = titled or at == 0 or words[at - 1].text in _OPENERS
+            unsure = titled or at == 0 or words[at - 1].text in _OPENERS or (at == 1 and words[0].text == "(")
             known = self._known(words, at)
             if at and not titled and (end := _quoted_title(words, at)) > (known.end if known else at + 1):
                 done = end
@@ -166,6 +179,8 @@ class NameFinder:
             return word.capital and not _ORDINAL.match(word.text)
         if not word.capital or word.title or word.text[0] == "-" or word.text[-1] == "-" or word.plain in ("'s", "no."):
             return False
+        if _is_part_of_a_title(before, word, words[at + 1 : at + 3]):
+            return False
         if word.calendar:
             return word.given and not titled and following is not None and following.capital and not following.common
         if word.function:
@@ -193,6 +208,10 @@ class NameFinder:
             joined = before is not None and (before.text, word.text) in self._joined
             opens = following is not None and (word.text, following.text) in self._joined
             return joined or opens or (word.text in self._starts and word.plain not in self._lower)
+        known = self._known(words, at + 1)
+        alone = following and following.text in self._starts and (word.text, following.text) not in self._joined
+        if known and alone and self._lexicon.ontology.is_a(known.kind, "Company"):
+            return False
         if word.text in self._inner:
             return True
         # An ordinary word opens a name ("General Mills Inc") unless what follows is a name without it.
@@ -200,11 +219,8 @@ class NameFinder:
             return following is not None and word.given and following.plain in ("said", "'s")
         if following.legal or word.given or at in line.tickers:
             return True
-        alone = following.text in self._starts and (word.text, following.text) not in self._joined
         verbal = word.plain.endswith(("ing", "ed", "ly")) or bool(word.describes) or len(word.symbols) > 3
-        return not (verbal or following.given or (self._known(words, at + 1) and not following.common) or alone) or (
-            following.common and not verbal
-        )
+        return not verbal and (following.common or not (following.given or known or alone))
 
     def _opens_a_firm(self, words: Sequence[Word], at: int) -> bool:
         """In a Title Case line: the "Hamper" of "a Bid for Hamper Foods"."""
@@ -226,7 +242,9 @@ class NameFinder:
             if link == "of":
                 if part.kind == "Nationality" or is_a(part.kind, "Company") or number:
                     return False
-                return before.common and not last.kind and (not before.legal or is_a(part.kind, "Place"))
+                if before.plain in _NUMERALS:
+                    return False
+                return before.common and not last.kind and (not before.legal or part.kind == "Country")
             if link in (",", "!", "and"):
                 return word.legal and (not word.common if link != "and" else word.plain.startswith("co"))
             if link == "'s":  # "Sam's Club"
@@ -234,20 +252,28 @@ class NameFinder:
             return link in _PARTICLES and not number and not (before.legal and not word.legal)
         if word.legal:
             return True
+        if _is_of_a_company(word, words[part.start + 1 : part.start + 2]):
+            return False
         if before.legal and (not _is_ordinary(before) or part.kind or word.given):
             return False
         if part.kind == "Product" and (is_a(last.kind, "Company") or before.text in ("4G", "5G")):
             return False
-        if name.kind == "Product" and word.plain.rstrip("s") in ("suv", "tv", "pc", "lcd"):
+        if name.kind == "Product" and (word.plain.rstrip("s") in ("suv", "tv", "pc", "lcd") or before.text[-1] == "."):
             return False
         if number:
             year = word.text[:2] in ("19", "20") and len(word.text) == 4
             return is_a(last.kind, "Product") or not (year or name.kind)
         if last.start in line.quantities and last.start == name.start:
             return False
-        if not name.kind:
-            return not (part.kind and part.end > part.start + 1 and before.common and not is_a(part.kind, "Place"))
         person = word.given and part.end < len(words) and words[part.end].capital and not words[part.end].common
+        incorporated = any(w.legal for w in takewhile(_capital, words[part.end :]))
+        if not name.kind:
+            signed = words[name.start].given and last.start > name.start  # a byline runs into a dateline or a sentence
+            if signed and (word.function or (word.text.isupper() and len(word.text) > 3 and before.text.istitle())):
+                return False
+            if person and before.common and not before.given and not incorporated:  # "Crown Prince Ali Vale"
+                return False
+            return not (part.kind and part.end > part.start + 1 and before.common and not is_a(part.kind, "Place"))
         if is_a(name.kind, "Place"):
             apart = name.kind == "Nationality" or before.text in ("U.S.", "US", "UK", "U.K.")
             return not (person or (part.kind and not word.common) or (apart and not word.common))
@@ -257,19 +283,25 @@ class NameFinder:
             if is_a(part.kind, "Place") and part.kind != "Nationality":  # "Orange UK", but "Ford U.S. sales"
                 after = words[part.end] if part.end < len(words) else word
                 closes = after.function or after.title or not _AFTER_A_NAME.isdisjoint(after.symbols)
-                return closes or ((after.capital or not after.common) and id(line) not in self._titled)
-            if not part.kind and not before.legal and any(w.legal for w in takewhile(_capital, words[part.end :])):
+                return closes or ((after.capital or not after.common) and not line.titled)
+            if not part.kind and not before.legal and incorporated:
                 return True
-            if id(line) in self._titled and (before.text, word.text) not in self._joined:
+            if line.titled and (before.text, word.text) not in self._joined:
                 return False
             model = any(map(str.isdigit, word.text)) or (not word.common and word.text in self._starts)
-            return not (person or model or (part.kind and not is_a(part.kind, "Place") and not word.common))
+            acronym = word.text.isupper() and is_a(part.kind, "Company")
+            other = part.kind and not is_a(part.kind, "Place") and (acronym or not word.common)
+            return not (person or model or other)
+        if name.kind == "Person" and line.titled:
+            return (before.text, word.text) in self._joined
         return not (person or is_a(part.kind, "Organisation"))
 
     def _stands_alone(self, line: Line, name: Span) -> bool:
         word = line.words[name.start]
         if name.end > name.start + 1:
-            return True
+            return not all(it.legal for it in line.words[name.start : name.end])
         if name.start in line.quantities:  # "Boeing's 787"
             return len(word.text) == 3 and word.text.isdigit() and not line.words[name.start - 1].calendar
+        if word.plain in ("jr.", "sr.", "jr", "sr"):
+            return False
         return not word.legal and not word.function and (len(word.text.rstrip(".")) > 1 or word.text == "X")

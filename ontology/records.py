@@ -40,10 +40,13 @@ class Mention:
     ticker: str | None = None
     """The symbol that the article gives for it, as written: "AAPL.O", "NASDAQ:AAPL"."""
     amount: Amount | None = None
+    doubtful: bool = False
+    """The article gives little sign that these words are a whole name."""
 
     def __reduce__(self) -> tuple[type["Mention"], tuple[object, ...]]:
         """Workers send thousands of these, and the default way for a frozen dataclass is slow."""
-        return Mention, (self.start, self.end, self.text, self.kind, self.name, self.concept, self.ticker, self.amount)
+        name = self.text, self.kind, self.name, self.concept, self.ticker
+        return Mention, (self.start, self.end, *name, self.amount, self.doubtful)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
 """Cut text into sentences of words, leaving out datelines, credits and tickers."""
 
 import re
-from dataclasses import dataclass, field
 
 from ontology.amounts import NUMBER
 from ontology.lexicon import Lexicon, Word
+from ontology.lines import Line, is_title_case, without_subheading
 
 MAX_SENTENCE = 250
 """Pairs grow with the square of a sentence, so a table or a run-on is cut into pieces of this many words."""
@@ -12,13 +12,15 @@ MAX_SENTENCE = 250
 _SHORT = (
     "Inc|Corp|Cos?|Ltd|Pvt|Bros|Mrs?|Ms|Dr|Prof|Jr|Sr|St|Sen|Rep|Gov|Gen|Mt|vs|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Calif|Adj"
 )
+_SLUGS = "UPDATE|WRAPUP|CORRECTED|REFILE|RPT|FACTBOX|TIMELINE|EXCLUSIVE|ANALYSIS|INTERVIEW|PREVIEW|BRIEF"
 _RIC = r"[A-Z0-9][A-Za-z0-9_]{0,7}\.[A-Z]{1,2}"
 _PATTERNS = {
     # Most words take this first branch and try no other.
     "plain": r"[a-z]+(?=[ ,])(?<!n't)",
     "line": r"\n\s*(?:(?:[^\n()]{0,60}\((?:[A-Z][A-Za-z]+ ?){1,3}\)"
     r"|[A-Z]{4}[^\n]{0,50}/(?:PRNewswire|CNW)[\w-]*/)\s?[-–—]{1,2}\s)?",
-    "skip": r"\((?:Additional r|R)eporting by[^()]{0,400}\)|\((?:Editing|Writing) by[^()]{0,200}\)"
+    "skip": r"\((?:Additional [rR]|R)eporting [bB]y[^()]{0,400}\)|\((?:Editing|Writing) [bB]y[^()]{0,200}\)"
+    rf"|(?:{_SLUGS})(?: \d\d?)?-(?=[A-Z])"
     r"|\(\$1 ?=[^()]{0,40}\)"
     r"|(?:https?://|www\.)[^\s()]+|(?<= )\.[A-Z]{2,6}\b|\[?(?:ID:)?\bn[A-Z][A-Za-z]{0,2}\d{5,}\]?",
     "ticker": rf"\((?:[A-Za-z ]{{2,20}}: ?[A-Z0-9.]{{1,8}}|{_RIC}|[A-Z]{{1,5}}(?:-[A-Z])?)"
@@ -28,25 +30,12 @@ _PATTERNS = {
     "Percentage": rf"{NUMBER}(?:\s?%|[-\s](?i:percent|per cent|pct)\b)",
     "Number": rf"{NUMBER}(?:\s(?:[mb]illion|trillion))?(?![-.]?\w)",
     "word": rf"(?:[A-Za-z]\.){{2,}}|(?:{_SHORT})\.|No\.(?= ?\d)|[A-Z]\.(?= [\"“]?[A-Z])|\w+?(?=n['’]t\b)|n['’]t\b"
-    r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?i:ex|then)-(?=[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
-    r"|(?=[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Like\b|Backed|Led\b))"
+    r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?:(?i:ex|then)|non|pro|anti|mid|end|pre|post)-(?=i?[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
+    r"|(?=[ei]?[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Like\b|Backed|Rival|Led\b))"
     r"|\b(?:[A-Z]/)+[A-Z]\b|\w+(?:[-&*]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
 }
 _STOPS = frozenset(".?!")
 _CLOSERS = frozenset("\"'”’)")
-
-
-@dataclass(slots=True)
-class Line:
-    """A sentence before its names are found."""
-
-    words: list[Word] = field(default_factory=list)
-    spans: list[tuple[int, int]] = field(default_factory=list)
-    quantities: dict[int, str] = field(default_factory=dict)
-    """The class of each word that is a quantity."""
-    tickers: dict[int, str] = field(default_factory=dict)
-    """What stood in brackets after a word: a ticker or an abbreviation."""
-    headline: bool = False
 
 
 class Tokeniser:
@@ -81,11 +70,12 @@ class Tokeniser:
                     continue
                 # Text taken from a page often loses the space between paragraphs.
                 apart = not touching or (word.capital and line.words[-1].text in ".”" and len(word.text) > 1)
-                if len(line.words) >= MAX_SENTENCE or (apart and _ends(line, word, broken)):
+                ended = apart and _ends(line, word, broken) and not self._breaks_a_name(line, word)
+                if ended or len(line.words) >= MAX_SENTENCE:
                     lines.append(line := Line())
             if kind != "plain" and kind != "word":
                 line.quantities[len(line.words)] = kind
-            elif word.capital and "-" in word.text and self._joins_companies(word.text):
+            elif word.capital and "-" in word.text and self._joins_names(word.text):
                 for part in re.split("(-)", word.text)[:-1]:
                     line.words.append(look_up(part))
                     line.spans.append((start - 1, (start := start + len(part)) - 1))
@@ -96,12 +86,26 @@ class Tokeniser:
         lines = [line for line in lines if line.words]
         if len(lines) == 1 and lines[0].words[-1].text[-1] not in '."”':
             lines[0].headline = True
+        lines = [part for line in lines for part in without_subheading(line, self._lexicon)]
+        for line in lines:
+            line.titled = line.titled or is_title_case(line)
         return lines
 
-    def _joins_companies(self, word: str) -> bool:
-        """ "Renault-Nissan" is two names, and "Coca-Cola" one."""
-        lexicon = self._lexicon
-        return (word,) not in lexicon.openings and all(lexicon.is_known((part,), "Company") for part in word.split("-"))
+    def _breaks_a_name(self, line: Line, following: Word) -> bool:
+        """A line that was wrapped by hand may end at the "Ford" of "Ford Motor"."""
+        last = line.words[-1]
+        if (last.text, following.text) in self._lexicon.openings:
+            return True
+        return last.given and following.capital and not following.common and len(line.words) > 6
+
+    def _joins_names(self, word: str) -> bool:
+        """ "Renault-Nissan", "Anglo-Dutch" and "April-June" are two names each, and "Coca-Cola" is one."""
+        lexicon, parts = self._lexicon, word.split("-")
+        if (word,) in lexicon.openings:
+            return False
+        if all(lexicon.word(part).calendar or part == "to" for part in parts):
+            return True
+        return any(all(lexicon.is_known((part,), kind) for part in parts) for kind in ("Company", "Nationality"))
 
 
 def _ends(line: Line, following: Word, broken: bool) -> bool:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ontology.model import Ontology, Relation
 from ontology.records import Extraction, Mention, Reading
 from store import figures
-from store.linking import Corrections, Lexicon, Sighting
-from store.names import stem
+from store.keys import Lexicon, Sighting
+from store.linking import Corrections
+from store.names import core, stem
 
 WEAK, LIKELY, ACCEPTED = 0, 1, 2
 
@@ -83,8 +84,16 @@ def sightings(reading: Reading, tags: Sequence[tuple[str, str]], lexicon: Lexico
     return {
         _sighting(mention)
         for mention in (*distinct.values(), *tagged)
-        if mention.concept or (lexicon.is_party(mention.kind) and not lexicon.is_surname(mention.name, mention.kind))
+        if _stands_alone(mention, lexicon) and (mention.concept or not lexicon.is_surname(mention.name, mention.kind))
     }
+
+
+def _stands_alone(mention: Mention, lexicon: Lexicon) -> bool:
+    if mention.concept or not lexicon.is_party(mention.kind):
+        return bool(mention.concept)
+    if mention.doubtful:
+        return len(core(mention.name)) > 1 and lexicon.plain_key(mention.name, mention.kind) in lexicon.by_name
+    return True
 
 
 def finding(extraction: Extraction, text: str, lexicon: Lexicon) -> Finding:
@@ -116,7 +125,7 @@ def _party(mention: Mention, other: Mention, grade: int, lexicon: Lexicon) -> Si
     shown = grade > WEAK
     if lexicon.is_surname(mention.name, mention.kind) or (shown and lexicon.is_person(mention.kind)):
         return _sighting(mention, lexicon.by_iri.get(other.concept or "") or stem(other.name), shown)
-    return _sighting(mention, "", shown or bool(mention.concept) or lexicon.is_party(mention.kind))
+    return _sighting(mention, "", shown or _stands_alone(mention, lexicon))
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:

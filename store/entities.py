@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
+from store.clues import clues_in
 from store.database import ANY_OF, listing
-from store.linking import Linker, Resolver, Sighting
+from store.keys import Sighting
+from store.linking import Linker, Resolver
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS names (
@@ -76,7 +78,7 @@ class EntityUpdate:
         return name
 
     def _give_clues(self, name: int, sighting: Sighting, key: str) -> None:
-        clues = self._linker.clues(sighting, key)
+        clues = clues_in(self._linker.lexicon, sighting, key)
         self._db.executemany("INSERT INTO clues VALUES (?, ?, ?)", [(clue, key, name) for clue in clues])
         self._keys.add(key)
         self._clues |= clues

@@ -12,7 +12,7 @@ from store import figures
 from store.belief import Belief, Confirmation, Contest, Report, joint_cue, standing, weigh
 from store.claims import ACCEPTED, Finding, relation_named
 from store.database import ANY_OF, DAY, UNDATED, listing, moment
-from store.linking import Sighting
+from store.keys import Sighting
 from store.records import Status
 
 SCHEMA = """

@@ -1,52 +1,21 @@
 """Decide which names are one entity.
 
-A sighting of a name has a key, which depends on nothing else that was read. Keys are then joined by clues. The outcome
-is a function of the set of sightings, so the order in which they arrive cannot matter.
+Keys are joined by clues. The outcome is a function of the set of sightings, whatever their order of arrival.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from feeds.article import fingerprint
-from ontology.model import Instance, Ontology
+from ontology.model import Instance
+from store.clues import KNOWN, SAME, SHORT, WHOLE, is_local
+from store.keys import ORGANISATION, PRODUCT, UNKNOWN, Lexicon, Sighting
 from store.names import (
-    common_words,
-    core,
-    has_legal_form,
     parse_ticker,
-    personal,
-    product_stem,
-    respelled,
-    short_stems,
-    stem,
     words,
 )
-
-PERSON, ORGANISATION, PRODUCT, UNKNOWN = "Person", "Organisation", "Product", "Name"
-INSTITUTION = "Institution"
-
-SAME = "="
-"""Keys that share such a clue are one entity."""
-SHORT = ">"
-"""The key that follows has been used as short for the holder of the clue."""
-WHOLE = "!"
-"""The key that follows has been written as a complete name, so it is short for nothing."""
-
-
-class Sighting(NamedTuple):
-    """One way in which articles name something."""
-
-    name: str
-    text: str
-    kind: str
-    concept: str = ""
-    ticker: str = ""
-    partner: str = ""
-    """For a person, the other party of a fact: all that there is to tell one "Smith" from another."""
-    shown: bool = True
-    """False where only a weak candidate gives reason to take it for an entity."""
 
 
 @dataclass(frozen=True)
@@ -65,78 +34,12 @@ class Description(NamedTuple):
     shown: bool
 
 
-class Lexicon:
-    """The ontology's instances, by the forms that names are compared in."""
-
-    def __init__(self, ontology: Ontology) -> None:
-        self.ontology = ontology
-        self._parties = {
-            kind
-            for kind in ontology.ancestors
-            if any(ontology.is_a(kind, it) for it in (ORGANISATION, PERSON, PRODUCT))
-        }
-        self.by_iri = {instance.iri: key for key, instance in ontology.instances.items()}
-        self.by_name: dict[str, set[str]] = defaultdict(set)
-        self.by_ticker: dict[str, set[str]] = defaultdict(set)
-        for key, instance in ontology.instances.items():
-            if self.is_party(instance.kind):
-                for name in instance.names:
-                    self.by_name[self.plain_key(name, instance.kind)].add(key)
-                for ticker in instance.tickers:
-                    self.by_ticker[parse_ticker(ticker)[0]].add(key)
-        self._by_model: dict[str, set[str]] = defaultdict(set)
-        """Products by what follows their maker's name."""
-        for key, instance in ontology.instances.items():
-            if ontology.is_a(instance.kind, PRODUCT):
-                for maker, _, model in (name.partition(" ") for name in instance.names):
-                    makers = (ontology.instances[other].kind for other in self.by_name.get(stem(maker), ()))
-                    if model and any(ontology.is_a(kind, ORGANISATION) for kind in makers):
-                        self._by_model[product_stem(model)].add(key)
-
-    def is_party(self, kind: str) -> bool:
-        return kind in self._parties
-
-    def is_person(self, kind: str) -> bool:
-        return self.ontology.is_a(kind, PERSON)
-
-    def is_surname(self, name: str, kind: str) -> bool:
-        return self.is_person(kind) and len(personal(name)) == 1
-
-    def plain_key(self, name: str, kind: str) -> str:
-        if self.is_person(kind):
-            return "".join(personal(name))
-        if self.ontology.is_a(kind, PRODUCT):
-            return product_stem(name)
-        return stem(name.removeprefix("U.S. ") if kind == INSTITUTION else name)
-
-    def key(self, sighting: Sighting) -> str:
-        is_product = self.ontology.is_a(sighting.kind, PRODUCT)
-        if sighting.concept in self.by_iri and not (is_product and has_legal_form(sighting.name)):
-            return self.by_iri[sighting.concept]
-        key = self.plain_key(sighting.name, sighting.kind)
-        if self.is_surname(sighting.name, sighting.kind):
-            return f"{key}-{sighting.partner}"
-        known = self.by_name.get(key, set())
-        if not known and is_product and any(map(str.isdigit, key)):
-            known = self._by_model.get(key, set())
-        if sighting.ticker and len(known) != 1:
-            # Symbols are reused and exchanges share them, so the name must agree too.
-            first = core(sighting.name)[0]
-            listed = self.by_ticker.get(parse_ticker(sighting.ticker)[0], ())
-            known = {
-                other for other in listed if any(core(n)[0] == first for n in self.ontology.instances[other].names)
-            }
-        found = min(known) if len(known) == 1 else key
-        # The head of a company that bears their name is not that company.
-        return f"{key}-person" if sighting.partner in (key, found) else found
-
-
 class Linker:
     def __init__(self, lexicon: Lexicon, corrections: Corrections) -> None:
         self.lexicon = lexicon
-        self.corrections = corrections
+        self._merges = {lexicon.current(one): lexicon.current(into) for one, into in corrections.merges.items()}
         self._split = {name: split_key(name) for name in corrections.splits}
-        self._pinned = {*corrections.merges, *corrections.merges.values(), *self._split.values()}
+        self._pinned = {*self._merges, *self._merges.values(), *self._split.values()}
 
     def key(self, sighting: Sighting) -> str:
         return self._split.get(sighting.name) or self.lexicon.key(sighting)
@@ -145,37 +48,11 @@ class Linker:
         """The ontology or a person has said what it is, and no clue moves it."""
         return key in self._pinned or key in self.lexicon.ontology.instances
 
-    def clues(self, sighting: Sighting, key: str) -> set[str]:
-        if not sighting.shown:
-            return set()
-        if self.lexicon.is_person(sighting.kind):
-            name = personal(sighting.name)
-            surname = {f"{name[-1]}-{sighting.partner}"} if sighting.partner and len(name) > 1 else set()
-            # The stem is its key where another article takes the same words for a company.
-            mistaken = {stem(sighting.name)} - {"".join(name)} if len(name) > 1 else set()
-            return {SHORT + other for other in surname | mistaken}
-        if not self.lexicon.ontology.is_a(sighting.kind, ORGANISATION):
-            return {WHOLE + key}
-        clues = set()
-        whole = stem(sighting.name)
-        shorter = {stem(sighting.text), *short_stems(sighting.name)}
-        if spelling := respelled(sighting.name):
-            clues.add(f"{SAME}{spelling}")
-        if sighting.ticker:
-            symbol = parse_ticker(sighting.ticker)[0]
-            clues.add(f"{SAME}{symbol} {core(sighting.name)[0]}")
-            if len(symbol) > 2 and stem(symbol)[0] == whole[0]:
-                shorter.add(stem(symbol))
-        if sighting.ticker or has_legal_form(sighting.name):
-            clues.add(WHOLE + key)
-        # One article's "Western" says nothing about another's.
-        return clues | {SHORT + short for short in shorter - common_words() if 1 < len(short) < len(whole)}
-
     def merged(self, key: str) -> str:
-        for _ in self.corrections.merges:
-            if self.corrections.merges.get(key, key) == key:
+        for _ in self._merges:
+            if self._merges.get(key, key) == key:
                 break
-            key = self.corrections.merges[key]
+            key = self._merges[key]
         return key
 
     def describe(self, entity: str, seen: Iterable[tuple[Sighting, str, int]]) -> Description:
@@ -189,16 +66,26 @@ class Linker:
         for sighting, _, count in shown or rows:
             uses[sighting.name] += count
             kinds[sighting.kind] += count
-        tickers = {parse_ticker(sighting.ticker) for sighting, _, _ in shown if sighting.ticker}
+        tickers = {parse_ticker(ticker) for it, _, _ in shown if (ticker := self.lexicon.own_ticker(it))}
+        ids = {key for _, key, _ in shown}
+        if instance:  # the id that it had, or would have had, before the ontology knew it
+            plain = {self.lexicon.plain_key(it.name, it.kind) for it, _, _ in shown}
+            ids |= {key for key in plain if self.lexicon.current(key) == entity}
         kind = instance.kind if instance else self._kind(kinds, {listing for _, listing in tickers if listing})
-        label = _label(uses, instance, lambda name: self.lexicon.plain_key(name, kind))
-        names = {*uses, *(sighting.text for sighting, _, _ in shown), *(instance.names if instance else ())}
+        plurals = {f"{name}s" for name in uses} if ontology.is_a(kind, PRODUCT) else set()
+        usual = {name: count for name, count in uses.items() if name not in plurals}
+        label = _label(usual, instance, lambda name: self.lexicon.plain_key(name, kind))
+        names = {
+            *uses,
+            *(it.text for it, _, _ in shown if self.lexicon.is_person(kind) or not is_local(it)),
+            *(instance.names if instance else ()),
+        }
         return Description(
             label=label,
             kind=kind,
             names=tuple(sorted(names - {label})),
             tickers=tuple(sorted({symbol for symbol, _ in tickers}.union(instance.tickers if instance else ()))),
-            former_ids=tuple(sorted({key for _, key, _ in shown} - {entity})),
+            former_ids=tuple(sorted(ids - {entity})),
             shown=bool(shown),
         )
 
@@ -236,7 +123,15 @@ class Resolver:
         """The entity of a key, before people's merges."""
         if self._linker.is_fixed(key):
             return key
-        if len(same := self._same(key)) > 1:
+        same = self._same(key) or {key}
+        same |= {
+            clue[1:]
+            for other in same
+            if not self._linker.is_fixed(other)
+            for clue in self._clues(other)
+            if clue.startswith(KNOWN)
+        }
+        if len(same) > 1:
             return min(same, key=lambda other: (not self._linker.is_fixed(other), len(other), other))
         if self._holders(WHOLE + key):
             return key

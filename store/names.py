@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from feeds.article import fingerprint
@@ -15,8 +16,10 @@ _LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
 _TRADE_WORDS = """
     international worldwide global industry enterprise technology system solution software communication network
     electronic semiconductor pharmaceutical therapeutic laboratory aircraft airline airway motor automotive store food
-    brand resource entertainment interactive bancorp bancshare computer service
+    brand resource entertainment interactive bancorp bancshare computer service automobile brewing petroleum mining
+    railway outfitter restaurant resort product oil research
 """
+FINANCE = frozenset(("financial", "capital", "management", "partners", "associates", "advisors"))
 _TRADES = frozenset(_TRADE_WORDS.split())
 _SPELLINGS = {f"{word.removesuffix('y')}ies" if word[-2:] in ("gy", "ry") else f"{word}s": word for word in _TRADES} | {
     "bros": "brothers",
@@ -24,6 +27,8 @@ _SPELLINGS = {f"{word.removesuffix('y')}ies" if word[-2:] in ("gy", "ry") else f
     "pharma": "pharmaceutical",
     "tech": "technology",
     "labs": "laboratory",
+    "mgmt": "management",
+    "advisers": "advisors",
 }
 _VARIABLE = frozenset((*_SPELLINGS, *_SPELLINGS.values()))
 _TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "sir", "dame", "lord", "prof"))
@@ -44,6 +49,7 @@ _LISTINGS = {
 }
 _CLASS_OF_EXCHANGE = {code: kind for kind, codes in _LISTINGS.items() for code in codes}
 _SILENT = re.compile(r"\.com\b|[.'’]|(?<=\ba)/(?=s\b)")
+_INVERTIBLE = re.compile(r"(?:(.+) )??(department|ministry|federal reserve bank)(?: of (?:the )?(.+))?")
 _WORD = re.compile(r"[^\W_]+")
 _TICKER = re.compile(r"\$?(?:(?P<before>[^:]+):\s*)?(?P<symbol>.+?)(?:\.(?P<after>[A-Z]{1,2}))?")
 
@@ -79,6 +85,11 @@ def product_stem(name: str) -> str:
     return "".join(words(re.sub(r"^The |(?<=[A-Z]{2})s$", "", name)))
 
 
+def singular(product: str) -> str:
+    """ "Darts" and "Z100s" are plurals. The "Dart 5s" and the "Dart XS" are models."""
+    return product_stem(re.sub(r"(?:(?<=[A-Za-z]{2})|(?<=\d{3}))s$", "", product))
+
+
 def respelled(name: str) -> str | None:
     """Alike for "Orlo Bros" and "Orlo Brothers", and for "Orlo Technology" and "Orlo Technologies".
 
@@ -90,11 +101,29 @@ def respelled(name: str) -> str | None:
     return "".join((first, *(_SPELLINGS.get(word, word) for word in rest)))
 
 
+def uninverted(name: str) -> str | None:
+    """Alike for "Ministry of Trade" and "Trade Ministry". Two universities may differ by no more than that."""
+    parts = _INVERTIBLE.fullmatch(" ".join(core(name)).removeprefix("us ").removeprefix("united states "))
+    return " ".join(filter(None, parts.group(1, 3, 2))) if parts else None
+
+
+def are_trades(some: Iterable[str]) -> bool:
+    return all(_SPELLINGS.get(word, word) in _TRADES or word in FINANCE for word in some)
+
+
+def lead(name: str) -> str:
+    """The first word, and the second too where many names start with the first: "St", "Monster"."""
+    first, *rest = core(name)
+    return " ".join((first, *rest[:1])) if first in common_words() or first == "st" else first
+
+
 def short_stems(name: str) -> list[str]:
     """What is left as the words for a trade go from the end: "orlo" for "Orlo Aircraft Industries Inc"."""
     kept = core(name)
     stems = [kept[0]] if len(kept) == 2 and "-" in name else []  # "Orlo" for "Orlo-Pell"
-    while len(kept) > 1 and _SPELLINGS.get(kept[-1], kept[-1]) in _TRADES:
+    if len(kept) > 2 and common_words().isdisjoint(kept[:3]):  # a firm of several partners goes by the first two
+        stems.append("".join(kept[:2]))
+    while len(kept) > 1 and are_trades(kept[-1:]):
         kept = core(" ".join(kept[:-1]))
         stems.append("".join(kept))
     return stems

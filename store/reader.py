@@ -10,7 +10,8 @@ from datetime import UTC, date, datetime
 from store.archive import Archive, Page
 from store.claims import relation_named
 from store.database import ANY_OF, DAY, listing, printable, seconds
-from store.linking import Description, Lexicon
+from store.keys import Lexicon
+from store.linking import Description
 from store.names import parse_ticker, personal, product_stem, stem
 from store.records import (
     ACCEPTED,

@@ -23,7 +23,8 @@ from store.database import ANY_OF, Database, disk_errors, listing, seconds
 from store.entities import EntityUpdate
 from store.facts import FactUpdate, Stated
 from store.graph import Graph
-from store.linking import Corrections, Lexicon, Linker, Sighting
+from store.keys import Lexicon, Sighting
+from store.linking import Corrections, Linker
 from store.records import Queued
 from store.triples import Lines, Renderer, ontology_quads, relation_lines
 

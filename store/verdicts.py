@@ -9,7 +9,7 @@ from ontology.records import Amount, Extraction, Mention
 from store import claims
 from store.claims import Claim
 from store.entities import sighting_in
-from store.linking import Lexicon
+from store.keys import Lexicon
 from store.records import Queued
 from store.views import AMOUNT, BEST_FIRST, View, mention
 

@@ -10,7 +10,7 @@ from ontology.records import Amount, Mention
 from store.claims import ACCEPTED, LIKELY, Claim
 from store.database import ANY_OF, listing, moment
 from store.entities import sighting_in
-from store.linking import Sighting
+from store.keys import Sighting
 from store.records import Entity, Evidence, Fact, Headline, Status
 from store.vocabulary import entity_iri, fact_iri
 

@@ -84,9 +84,10 @@ def _kept(parses: bytes) -> dict[str, Any]:
 
 def _flat(it: Mention) -> list[Any]:
     amount = it.amount and (str(it.amount.value), it.amount.currency)
-    return [it.start, it.end, it.text, it.kind, it.name, it.concept, it.ticker, amount]
+    return [it.start, it.end, it.text, it.kind, it.name, it.concept, it.ticker, amount, it.doubtful]
 
 
 def _mention(flat: list[Any]) -> Mention:
-    start, end, text, kind, name, concept, ticker, amount = flat
-    return Mention(start, end, text, kind, name, concept, ticker, amount and Amount(Decimal(amount[0]), amount[1]))
+    start, end, text, kind, name, concept, ticker, amount, doubtful = flat
+    money = amount and Amount(Decimal(amount[0]), amount[1])
+    return Mention(start, end, text, kind, name, concept, ticker, money, doubtful)

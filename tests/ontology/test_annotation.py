@@ -63,6 +63,45 @@ def test_names_are_found_whole_and_typed(annotate, text, expected):
     assert kinds(annotate(text)) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Sales rose. CASH PILE Toyota may buy more.", ["Toyota"]),
+        ("Sales rose. WHAT NEXT A Toyota spokesman declined.", ["Toyota"]),
+        ("Sales rose.\nToyota Strategy\nIt plans more.", ["Toyota"]),
+        ("UPDATE 2-Toyota raises its outlook", ["Toyota"]),
+        ("Shares of Toyota and of Ford\nMotor Co rose.", ["Toyota", "Ford\nMotor Co"]),
+        ("It sold non-Toyota parts in April-June.", ["Toyota"]),
+        ("It quoted Toyota Finance Director Marta Olszewik.", ["Toyota", "Marta Olszewik"]),
+        ("It quoted Attorney General Marta Olszewik.", ["Marta Olszewik"]),
+        ("It met Quorvex & Co of Boston.", ["Quorvex & Co", "Boston"]),
+        ("Prices fell. (Reporting By Marta Olszewik)", []),
+    ],
+)
+def test_the_words_around_a_name_stay_out_of_it(annotate, text, names):
+    assert [mention.text for mention in mentions(annotate(text)) if mention.kind != "Number"] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [
+        ("Analysts at Quorvex Mills said so.", []),
+        ("Quorvex Buys Hamper Foods\n\nIt paid cash.", []),
+        ("Toyota fell, according to Quorvex Toyota also cut jobs.", ["Quorvex Toyota"]),
+        ("The Quorvex Housing index fell.", ["Quorvex Housing"]),
+        ("It told the Commission that it would.", ["Commission"]),
+        ("The Quorvex Gazette said so. It told the Gazette that it would.", []),
+    ],
+)
+def test_words_that_may_be_no_whole_name_are_doubtful(annotate, text, doubted):
+    assert [mention.text for mention in mentions(annotate(text)) if mention.doubtful] == doubted
+
+
+def test_a_group_is_not_the_company_whose_nickname_it_shares(annotate):
+    group, company = mentions(annotate("Samsung Group controls Samsung Electronics Co."))
+    assert (group.concept, company.concept is None) == (None, False)
+
+
 def test_a_quoted_title_is_one_name(annotate):
     assert list(kinds(annotate('It makes the game "Race for the Moon," a hit.'))) == ["Race for the Moon"]
 

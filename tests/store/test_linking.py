@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 
 from ontology.errors import InputError
+from ontology.model import Instance
+from ontology.records import KB
 from tests.store.news import APPLE, news, pairs, reextract, tell, triples
 
 
@@ -43,6 +45,18 @@ def say(store, *markups):
         (["[Dart|x]", "[Dart SE|x]"], ["Dart", "Dart SE"]),
         (["[Orlo]", "[Orlo.com]"], ["Orlo"]),
         (["[Orlo]", "[Orlo+|x]"], ["Orlo", "Orlo+"]),
+        (["[St. Orlo Inc|#STO.N]", "[St. Olaf plc|#STO.L]"], ["St. Olaf plc", "St. Orlo Inc"]),
+        (["[Apple|@Apple]", "[Apple Private Bank|#AAPL.O]"], ["Apple", "Apple Private Bank"]),
+        (["[Orlo Capital]", "[Orlo Capital Management]"], ["Orlo Capital Management"]),
+        (["[Ann Vale|p]", "[Ann Vale Associates]"], ["Ann Vale", "Ann Vale Associates"]),
+        (["[Vale]", "[Ann Vale|p]", "[Vale Capital]"], ["Ann Vale", "Vale", "Vale Capital"]),
+        (["[Wen]", "[Wendle Foods Inc|#WEN.N]"], ["Wen", "Wendle Foods Inc"]),
+        (["[Lin Wanru|p]", "[Wanru Lin|p]"], ["Wanru Lin"]),
+        (["[Ministry of Trade]", "[Trade Ministry]"], ["Ministry of Trade"]),
+        (["[University of Orlo]", "[Orlo University]"], ["Orlo University", "University of Orlo"]),
+        (["[Institute]", "[Institute|=Orlo Institute]"], ["Institute", "Orlo Institute"]),
+        (["[Zingo|x]", "[Zingos|x]"], ["Zingo"]),
+        (["[Dart 5|x]", "[Dart 5s|x]"], ["Dart 5", "Dart 5s"]),
     ],
 )  # fmt: skip
 def test_names_of_one_thing_are_one_entity_and_of_two_things_two(store, markups, labels):
@@ -135,3 +149,34 @@ def test_impossible_merges_and_splits_say_why(store):
         store.split("orlo", "Orlo")
     with pytest.raises(InputError, match="not a name"):
         store.split("orlo", "Quill")
+
+
+def test_a_doubtful_name_is_an_entity_only_as_a_party_to_a_likely_fact(store):
+    def doubting(story):
+        reading = story.reading
+        mentions = [replace(mention, doubtful=True) for mention in reading.mentions]
+        facts = tuple(replace(fact, subject=mentions[0], object=mentions[1]) for fact in reading.extractions)
+        return replace(story, reading=replace(reading, mentions=tuple(mentions), extractions=facts))
+
+    tell(store, doubting(news("2024-01-01", "[Key Picks] and [More Orlo].", "hasPartner", confidence=0.2)))
+    tell(store, doubting(news("2024-01-02", "[Quill] makes the [Dart|x].", "hasProduct")))
+    assert mentioned(store) == ["Dart", "Quill"]
+
+
+def test_merges_and_iris_hold_when_the_ontology_learns_a_name(store):
+    tell(store, *TWO_NAMES)
+    store.merge("facepage", "metroplatforms")
+    known = {
+        key: Instance(KB + key, "Company", name, (name,))
+        for key, name in [("Metro", "Metro Platforms"), ("Face", "Facepage")]
+    }
+    store.use(replace(store.ontology, instances=store.ontology.instances | known, digest="larger"))
+    assert pairs(store, "hasCEO") == [("Metro Platforms", "Bob Reed")]
+    assert store.select("SELECT ?e { entity:metroplatforms owl:sameAs ?e }") == [{"e": KB + "Metro"}]
+
+
+def test_a_full_name_joins_the_short_one_that_the_ontology_knows(store):
+    known = {"Orlo": Instance(KB + "Orlo", "Company", "Orlo", ("Orlo",))}
+    store.use(replace(store.ontology, instances=store.ontology.instances | known, digest="larger"))
+    say(store, "[Orlo|@Orlo]", "[Orlo Aircraft Corp]", "[Orlo Networks]")
+    assert mentioned(store) == ["Orlo", "Orlo Networks"]

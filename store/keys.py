@@ -1,0 +1,144 @@
+"""Give each sighting of a name a key, which depends on the ontology and on nothing else that was read."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ontology.model import Ontology
+from store.names import (
+    FINANCE,
+    are_trades,
+    core,
+    has_legal_form,
+    lead,
+    parse_ticker,
+    personal,
+    product_stem,
+    stem,
+    words,
+)
+
+PERSON, ORGANISATION, PRODUCT, UNKNOWN = "Person", "Organisation", "Product", "Name"
+INSTITUTION, PLACE = "Institution", "Place"
+
+NAMESAKE = "-person"
+
+
+class Sighting(NamedTuple):
+    """One way in which articles name something."""
+
+    name: str
+    text: str
+    kind: str
+    concept: str = ""
+    ticker: str = ""
+    partner: str = ""
+    """For a person, the other party of a fact: all that there is to tell one "Smith" from another."""
+    shown: bool = True
+    """False where only a weak candidate gives reason to take it for an entity."""
+
+
+class Lexicon:
+    """The ontology's instances, by the forms that names are compared in."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self._parties = {
+            kind
+            for kind in ontology.ancestors
+            if any(ontology.is_a(kind, it) for it in (ORGANISATION, PERSON, PRODUCT))
+        }
+        self.by_iri = {instance.iri: key for key, instance in ontology.instances.items()}
+        self.by_name: dict[str, set[str]] = defaultdict(set)
+        self.by_ticker: dict[str, set[str]] = defaultdict(set)
+        for key, instance in ontology.instances.items():
+            if self.is_party(instance.kind):
+                for name in instance.names:
+                    self.by_name[self.plain_key(name, instance.kind)].add(key)
+                for ticker in instance.tickers:
+                    self.by_ticker[parse_ticker(ticker)[0]].add(key)
+        self.given_names = frozenset(name.lower() for name in ontology.forms.get("GivenName", ()))
+        places = (it for it in ontology.instances.values() if ontology.is_a(it.kind, PLACE))
+        self._places = {stem(name) for place in places for name in place.names}
+        self._by_model: dict[str, set[str]] = defaultdict(set)
+        """Products by what follows their maker's name."""
+        for key, instance in ontology.instances.items():
+            if ontology.is_a(instance.kind, PRODUCT):
+                for maker, _, model in (name.partition(" ") for name in instance.names):
+                    makers = (ontology.instances[other].kind for other in self.by_name.get(stem(maker), ()))
+                    if model and any(ontology.is_a(kind, ORGANISATION) for kind in makers):
+                        self._by_model[product_stem(model)].add(key)
+
+    def is_party(self, kind: str) -> bool:
+        return kind in self._parties
+
+    def is_person(self, kind: str) -> bool:
+        return self.ontology.is_a(kind, PERSON)
+
+    def is_brand(self, word: str) -> bool:
+        return word in self.ontology.forms.get("Brand", ()) or any(
+            self.ontology.is_a(self.ontology.instances[key].kind, ORGANISATION) for key in self._named(core(word))
+        )
+
+    def is_surname(self, name: str, kind: str) -> bool:
+        return self.is_person(kind) and len(personal(name)) == 1
+
+    def plain_key(self, name: str, kind: str) -> str:
+        if self.is_person(kind):
+            return "".join(personal(name))
+        if self.ontology.is_a(kind, PRODUCT):
+            return product_stem(name)
+        return stem(name.removeprefix("U.S. ") if kind == INSTITUTION else name)
+
+    def is_a_unit(self, sighting: Sighting) -> bool:
+        """As "Orlo UK" and "Orlo Private Bank" may be, where Orlo is known. Wires give such names Orlo's symbol."""
+        name = core(sighting.name)
+        size = next((size for size in range(len(name), 0, -1) if self._named(name[:size])), len(name))
+        rest = name[size:]
+        if "".join(rest) in self._places or (len(rest) > 1 and not FINANCE.isdisjoint(rest)):
+            return not sighting.concept
+        return not (sighting.concept or has_legal_form(sighting.name) or are_trades(rest))
+
+    def own_ticker(self, sighting: Sighting) -> str:
+        borrowed = sighting.ticker and parse_ticker(sighting.ticker)[0] in self.by_ticker and self.is_a_unit(sighting)
+        return "" if borrowed else sighting.ticker
+
+    def _named(self, name: Iterable[str]) -> set[str]:
+        return self.by_name.get("".join(name), set())
+
+    def known_by_less(self, name: str) -> str | None:
+        """The company whose full name this is, where the ontology lacks the last word: "Orlo Aircraft Corp"."""
+        *short, last = core(name)
+        if self._named(core(name)) or len(known := self._named(short)) != 1 or not are_trades([last]):
+            return None
+        instance = self.ontology.instances[key := min(known)]
+        bare = words(instance.label) == tuple(short) and self.ontology.is_a(instance.kind, ORGANISATION)
+        # Without a legal form, "Orlo Networks" and "Orlo Pell Capital" are as often departments.
+        whole = has_legal_form(name) or (len(short) > 1 and (last not in FINANCE or short[-1] in FINANCE))
+        return key if bare and whole and last != "international" else None
+
+    def current(self, entity: str) -> str:
+        """The id of an entity today, which differs if the ontology has learned its name."""
+        known = self.by_name.get(entity, set())
+        return min(known) if len(known) == 1 and entity not in self.ontology.instances else entity
+
+    def key(self, sighting: Sighting) -> str:
+        is_product = self.ontology.is_a(sighting.kind, PRODUCT)
+        if sighting.concept in self.by_iri and not (is_product and has_legal_form(sighting.name)):
+            return self.by_iri[sighting.concept]
+        key = self.plain_key(sighting.name, sighting.kind)
+        if self.is_surname(sighting.name, sighting.kind):
+            return f"{key}-{sighting.partner}"
+        known = self.by_name.get(key, set())
+        if any(self.ontology.instances[other].only_resembles(sighting.name) for other in known):
+            return "".join(words(sighting.name))
+        if not known and is_product and any(map(str.isdigit, key)):
+            known = self._by_model.get(key, set())
+        if len(known) != 1 and sighting.ticker and not self.is_a_unit(sighting):
+            # Symbols are reused and exchanges share them, so the name must agree too.
+            first = lead(sighting.name)
+            listed = self.by_ticker.get(parse_ticker(sighting.ticker)[0], ())
+            known = {other for other in listed if first in map(lead, self.ontology.instances[other].names)}
+        found = min(known) if len(known) == 1 else key
+        # The head of a company that bears their name is not that company.
+        return key + NAMESAKE if sighting.partner in (key, found) else found
