@@ -15,6 +15,7 @@ from ontology.lists import mark_lists
 from ontology.model import Ontology
 from ontology.names import NameFinder, Span
 from ontology.records import Mention, Source
+from ontology.senses import revise_senses
 from ontology.tokens import Tokeniser
 
 _HEADLINE = frozenset({"HEADLINE"})
@@ -41,7 +42,9 @@ class Annotator:
         lines = self._tokeniser.split(source.text)
         given = {self.lexicon.key(pieces(name)): kind for name, kind in source.known if name.strip()}
         finder = NameFinder(self.lexicon, lines, given)
-        return lines, group_names(self.lexicon, [(line, span) for line in lines for span in finder.find(line)])
+        entities = group_names(self.lexicon, [(line, span) for line in lines for span in finder.find(line)])
+        revise_senses(self.lexicon, entities)
+        return lines, entities
 
     def annotate(self, source: Source) -> Document:
         lines, entities = self.entities(source)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 
 from ontology.entities import Entity
-from ontology.lexicon import Lexicon, Word
+from ontology.lexicon import Key, Lexicon, Word
 from ontology.lines import Line
 from ontology.names import Span
 
 _OFTEN = 3
 """Mentions from which an article is plainly about something."""
-_OCCASIONS = frozenset(("index", "average", "conference", "summit", "survey", "event"))
+_OCCASIONS = frozenset(("index", "average", "conference", "summit", "survey", "event", "capitalization"))
 _NO_NAME = re.compile(r"\d+|[QH][1-4]|(?:A{1,3}|B{2,3}|C{2,3})[+-]?|[ABC]a{1,2}[1-3]?|[A-Z]+c1")
 """A number, a quarter, a credit rating or the code of a future."""
 _ADVERBS = ("ly", "more", "less", "wise")
@@ -26,14 +26,28 @@ def doubtful_names(lexicon: Lexicon, entities: Sequence[Entity], kinds: Sequence
         for line, span in entity.places
         if span.end == span.start + 1
     }
+    sure = [it.key for it in entities if it.instance or len(it.places) >= _OFTEN]
+    spellings = {variant for key in sure for variant in _near(key)}
     ends = {entity.key[-1].lower() for entity in entities if len(entity.key) > 1}
     return {
         entity
         for entity, kind in zip(entities, kinds, strict=True)
         if not entity.instance
         and not entity.places[0][1].kind  # a publisher's tag
-        and _is_doubtful(lexicon, entity, kind, parties, ends)
+        and (_is_doubtful(lexicon, entity, kind, parties, ends) or _is_misspelled(entity, spellings))
     }
+
+
+def _near(key: Key) -> set[str]:
+    """The name, and the name less each letter. Two names that differ by one slip share one of these."""
+    name = " ".join(key)
+    return {name[:at] + name[at + 1 :] for at in range(1, len(name) + 1)} if len(name) > 5 else set()
+
+
+def _is_misspelled(entity: Entity, spellings: Collection[str]) -> bool:
+    if len(entity.places) > 1 or entity.registered or not all(it.isalpha() and len(it) > 2 for it in entity.key):
+        return False  # models differ by one letter or digit
+    return any(variant in spellings for variant in _near(entity.key))
 
 
 def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collection[str], ends: Collection[str]) -> bool:
@@ -45,6 +59,8 @@ def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collectio
         return True
     if entity.registered:
         return cut_off and len(words) == 1
+    if entity.sense:
+        return False
     if len(words) == 1:
         return cut_off or _is_a_doubtful_word(lexicon, entity, kind) or (rare and words[0].plain in ends)
     person = kind == "Person" and words[0].given
@@ -55,7 +71,8 @@ def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collectio
     if any(word.plain in _OFFICES for word in line.words[span.end : span.end + 1]):
         return kind != "Person" and not words[-1].describes  # "U.S. Commerce Secretary", but "Supreme Court Judge"
     run_on = any(word.text in parties for word in words[1:]) or (len(words) > 2 and words[-1].given)
-    return len(entity.places) == 1 and not person and run_on
+    phrase = words[-1].function and len(words[-1].text) > 1 and words[-1].plain != "now"  # "Orlo Drops Off"
+    return len(entity.places) == 1 and not person and (run_on or phrase)
 
 
 def _is_shouted(lexicon: Lexicon, line: Line, span: Span) -> bool:

@@ -1,13 +1,17 @@
 """Group the names of one article that mean the same thing: "Jobs" and "Steve Jobs", "GM" and "General Motors"."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ontology.lexicon import Key, Lexicon
+from ontology.lexicon import Key, Lexicon, pieces
 from ontology.lines import Line
 from ontology.model import Instance
 from ontology.names import Span
+
+_SYMBOL = re.compile(r"^.*: ?|\.[A-Z]+$")
+"""What stands around the symbol in a ticker."""
 
 
 @dataclass(slots=True, eq=False)
@@ -19,6 +23,8 @@ class Entity:
     incorporated: bool = False
     ticker: str | None = None
     by_surname: bool = False
+    sense: str = ""
+    """Its class, where the article uses a known name for something else."""
 
     @property
     def registered(self) -> bool:
@@ -31,12 +37,21 @@ class Entity:
 
 def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[Entity]:
     """The entities, in the order of their first mention."""
+    return _join_short_forms(lexicon, _by_spelling(lexicon, found))
+
+
+def _by_spelling(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[Entity]:
     by_key: dict[Key | str, Entity] = {}
-    for line, span in found:
-        words = line.words[span.start : span.end]
-        key = lexicon.key([word.text for word in words])
+    keys = [lexicon.key([word.text for word in line.words[span.start : span.end]]) for line, span in found]
+    brands = _brands_of_another_name(lexicon, set(keys))
+    for (line, span), written in zip(found, keys, strict=True):
+        words, key = line.words[span.start : span.end], written
         local, instance = lexicon.names.get(key) or lexicon.names.get(_singular(key)) or ("", None)
         incorporated = len(key) < len(words) and words[-1].legal
+        if key[0].lower().removesuffix("s") in brands and len(words) == 1:
+            brand = (key[0].lower().removesuffix("s"),)
+            by_key.setdefault(brand, Entity(key, sense="Product")).places.append((line, span))
+            continue
         if instance and incorporated and words[-1].text == "SE" and lexicon.is_known(key, "Product"):
             key, incorporated = (*key, "SE"), False  # an edition, not a Societas Europaea
         if instance and incorporated and not lexicon.ontology.is_a(instance.kind, "Organisation"):
@@ -54,6 +69,27 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
     for entity in entities:
         if entity.instance and not entity.registered and _is_ordinary_word(lexicon, entity.key, entity.instance):
             entity.local, entity.instance = "", None
+    return entities
+
+
+def _brands_of_another_name(lexicon: Lexicon, keys: Collection[Key]) -> set[str]:
+    """A company that took the name of its product: beside "RIM", a BlackBerry is the phone."""
+    known = {" ".join(key): (key, *lexicon.names[key]) for key in keys if key in lexicon.names}
+    return {
+        brand.lower()
+        for brand, (key, local, instance) in known.items()
+        if len(key) == 1 and key[0] in lexicon.brands and lexicon.key(pieces(instance.label)) == key
+        if any(its == local and other[:3].lower() != brand[:3].lower() for other, (_, its, _) in known.items())
+    }
+
+
+def _join_short_forms(lexicon: Lexicon, entities: list[Entity]) -> list[Entity]:
+    listed = {
+        _SYMBOL.sub("", ticker): entity
+        for entity in entities
+        for ticker in (*(entity.instance.tickers if entity.instance else ()), entity.ticker)
+        if ticker and (entity.instance or entity.incorporated)
+    }
     longer: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities:
         if len(entity.key) > 1:
@@ -65,7 +101,10 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
     merged: set[Entity] = set()
     for short in sorted(entities, key=lambda entity: len(entity.key)):
         # A long article can have hundreds of names that start alike; the first few are the likely ones.
-        if full := _fuller(lexicon, short, longer.get(short.key[0], [])[:20]):
+        full = _fuller(lexicon, short, longer.get(short.key[0], [])[:20])
+        if len(short.key) == 1 and len(short.key[0]) > 1 and not (full or short.instance or short.registered):
+            full = listed.get(short.key[0])
+        if full and not short.sense and full not in merged:
             full.places += short.places
             full.ticker = full.ticker or short.ticker
             merged.add(short)
@@ -103,7 +142,10 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
     if short.instance:
         # The ontology knows the short name. Only a company written out in full, and first, takes it over.
         place = is_a(short.instance.kind, "Place") and (short.instance.kind != "City" or _is_located(short))
-        opened = [other for other in opened if other.registered and not place and _comes_first(other, short)]
+        family = short.instance.label.endswith(" Group") and not short.instance.tickers  # Tata is not Tata Tea
+        opened = [
+            other for other in opened if other.registered and not (place or family) and _comes_first(other, short)
+        ]
     if size == 1 and lexicon.word(short.key[0]).common:  # "the Bank" is not each "Bank of"
         opened = [other for other in opened if other.key[1] != "of"]
     if registered := [other for other in opened if other.registered]:

@@ -67,16 +67,17 @@ def context_cues(lexicon: Lexicon, places: Iterable[tuple[Line, Span]]) -> set[s
 class Typer:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._brands = frozenset(lexicon.ontology.forms["Brand"])
         with CUES.open(encoding="utf-8", newline="") as file:
             _, *rows = csv.reader(file, delimiter="\t")
         self._weights = {cue: tuple(map(float, weights)) for cue, *weights in rows}
 
     def kinds(self, entity: Entity) -> tuple[str, Sequence[str]]:
         """Its class (Name when in doubt), and the classes that it could be."""
+        if entity.sense:
+            return entity.sense, ("Institution" if entity.sense == "Name" else entity.sense,)
         if entity.instance:
             kind = entity.instance.kind
-            if " ".join(entity.key) in self._brands:
+            if " ".join(entity.key) in self._lexicon.brands:
                 return kind, ("Company", "Product")
             exchange = ("Company",) if kind == "Exchange" else ()
             return kind, (self._lexicon.broad(kind), *exchange)

@@ -79,6 +79,7 @@ class Lexicon:
                 self._describes |= dict.fromkeys(forms, broad)
             elif not ontology.is_a(concept, "Quantity"):
                 self._add_term(self.classes(concept), forms)
+        self.brands = frozenset(ontology.forms["Brand"])
         self._legal = {form.upper() for form in ontology.forms["LegalForm"]}
         self.names: dict[Key, tuple[str, Instance]] = {}
         for local, instance in ontology.instances.items():

@@ -34,6 +34,7 @@ _PATTERNS = {
     r"|(?=[ei]?[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Like\b|Backed|Rival|Led\b))"
     r"|\b(?:[A-Z]/)+[A-Z]\b|\w+(?:[-&*]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
 }
+_GLUED = re.compile(r"([A-Za-z][a-z]{3,})(?=[A-Z])")
 _STOPS = frozenset(".?!")
 _CLOSERS = frozenset("\"'”’)")
 
@@ -58,7 +59,8 @@ class Tokeniser:
                     lines.append(line := Line())
                 continue
             if kind == "ticker" and line.words:
-                line.tickers.setdefault(len(line.words) - 1, re.split("[,;]", match[0].strip("()"))[0])
+                owner = len(line.words) - 1 - (line.words[-1].plain == "'s")
+                line.tickers.setdefault(owner, re.split("[,;]", match[0].strip("()"))[0])
             if kind in ("ticker", "skip"):
                 continue
             word = look_up(match[0])
@@ -80,6 +82,11 @@ class Tokeniser:
                     line.words.append(look_up(part))
                     line.spans.append((start - 1, (start := start + len(part)) - 1))
                 word = look_up(word.text.rpartition("-")[2])
+            elif word.capital and (cut := self._lost_break(word)):
+                line.words.append(look_up(word.text[:cut]))
+                line.spans.append((start - 1, (start := start + cut) - 1))
+                lines.append(line := Line())
+                word = look_up(word.text[cut:])
             line.words.append(word)
             line.spans.append((start - 1, end - 1))
             stopped, broken = word.text[-1] in _STOPS, False
@@ -97,6 +104,15 @@ class Tokeniser:
         if (last.text, following.text) in self._lexicon.openings:
             return True
         return last.given and following.capital and not following.common and len(line.words) > 6
+
+    def _lost_break(self, word: Word) -> int:
+        """Where a page's list items ran together, as in "per shareAramco will"."""
+        parts = "mixedCaps" in word.symbols and _GLUED.match(word.text)
+        if not parts or (word.text,) in self._lexicon.openings or not self._lexicon.word(parts[1]).common:
+            return 0
+        name = self._lexicon.word(word.text[parts.end() :])
+        known = (name.text,) in self._lexicon.names and not name.common and len(name.text) > 2
+        return parts.end() if known or (word.text[0].islower() and len(parts[1]) > 4 and name.text.istitle()) else 0
 
     def _joins_names(self, word: str) -> bool:
         """ "Renault-Nissan", "Anglo-Dutch" and "April-June" are two names each, and "Coca-Cola" is one."""

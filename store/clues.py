@@ -73,6 +73,8 @@ def _of_an_organisation(lexicon: Lexicon, sighting: Sighting, key: str) -> set[s
     if known := lexicon.known_by_less(sighting.name):
         clues.add(KNOWN + known)
     clues |= {SAME + spelling for spelling in (respelled(sighting.name), uninverted(sighting.name)) if spelling}
+    if unit := lexicon.parent_and_rest(sighting.name):
+        clues.add(SAME + unit)
     if ticker:
         symbol = parse_ticker(ticker)[0]
         clues.add(f"{SAME}{symbol} {lead(sighting.name)}")

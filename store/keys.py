@@ -1,7 +1,7 @@
 """Give each sighting of a name a key, which depends on the ontology and on nothing else that was read."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ontology.model import Ontology
@@ -14,6 +14,7 @@ from store.names import (
     parse_ticker,
     personal,
     product_stem,
+    singular,
     stem,
     words,
 )
@@ -58,6 +59,7 @@ class Lexicon:
                 for ticker in instance.tickers:
                     self.by_ticker[parse_ticker(ticker)[0]].add(key)
         self.given_names = frozenset(name.lower() for name in ontology.forms.get("GivenName", ()))
+        self._brands = frozenset(map(product_stem, ontology.forms.get("Brand", ())))
         places = (it for it in ontology.instances.values() if ontology.is_a(it.kind, PLACE))
         self._places = {stem(name) for place in places for name in place.names}
         self._by_model: dict[str, set[str]] = defaultdict(set)
@@ -76,7 +78,7 @@ class Lexicon:
         return self.ontology.is_a(kind, PERSON)
 
     def is_brand(self, word: str) -> bool:
-        return word in self.ontology.forms.get("Brand", ()) or any(
+        return product_stem(word) in self._brands or any(
             self.ontology.is_a(self.ontology.instances[key].kind, ORGANISATION) for key in self._named(core(word))
         )
 
@@ -93,11 +95,25 @@ class Lexicon:
     def is_a_unit(self, sighting: Sighting) -> bool:
         """As "Orlo UK" and "Orlo Private Bank" may be, where Orlo is known. Wires give such names Orlo's symbol."""
         name = core(sighting.name)
-        size = next((size for size in range(len(name), 0, -1) if self._named(name[:size])), len(name))
-        rest = name[size:]
+        rest = name[self._known_start(name) :]
         if "".join(rest) in self._places or (len(rest) > 1 and not FINANCE.isdisjoint(rest)):
             return not sighting.concept
         return not (sighting.concept or has_legal_form(sighting.name) or are_trades(rest))
+
+    def parent_and_rest(self, name: str) -> str | None:
+        """Alike for "GM Europe" and "General Motors Europe"."""
+        its = core(name)
+        size = self._known_start(its)
+        owners = self._named(its[:size])
+        return f"{min(owners)} {''.join(its[size:])}" if len(owners) == 1 and size < len(its) else None
+
+    def _is_also_its_maker(self, product: str) -> bool:
+        brand = singular(product)
+        owners = (self.ontology.instances[key].kind for key in self.by_name.get(brand, ()))
+        return brand in self._brands and any(self.ontology.is_a(kind, ORGANISATION) for kind in owners)
+
+    def _known_start(self, name: Sequence[str]) -> int:
+        return next((size for size in range(len(name), 0, -1) if self._named(name[:size])), len(name))
 
     def own_ticker(self, sighting: Sighting) -> str:
         borrowed = sighting.ticker and parse_ticker(sighting.ticker)[0] in self.by_ticker and self.is_a_unit(sighting)
@@ -132,6 +148,8 @@ class Lexicon:
         known = self.by_name.get(key, set())
         if any(self.ontology.instances[other].only_resembles(sighting.name) for other in known):
             return "".join(words(sighting.name))
+        if is_product and not sighting.concept and self._is_also_its_maker(sighting.name):
+            return f"{singular(sighting.name)}-product"
         if not known and is_product and any(map(str.isdigit, key)):
             known = self._by_model.get(key, set())
         if len(known) != 1 and sighting.ticker and not self.is_a_unit(sighting):

@@ -121,6 +121,8 @@ def short_stems(name: str) -> list[str]:
     """What is left as the words for a trade go from the end: "orlo" for "Orlo Aircraft Industries Inc"."""
     kept = core(name)
     stems = [kept[0]] if len(kept) == 2 and "-" in name else []  # "Orlo" for "Orlo-Pell"
+    if len(kept) > 1 and kept[0] in ("pt", "oao", "grupo", "groupe"):  # legal forms that come first
+        stems.append("".join(kept[1:]))
     if len(kept) > 2 and common_words().isdisjoint(kept[:3]):  # a firm of several partners goes by the first two
         stems.append("".join(kept[:2]))
     while len(kept) > 1 and are_trades(kept[-1:]):

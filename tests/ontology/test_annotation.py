@@ -75,6 +75,7 @@ def test_names_are_found_whole_and_typed(annotate, text, expected):
         ("It quoted Toyota Finance Director Marta Olszewik.", ["Toyota", "Marta Olszewik"]),
         ("It quoted Attorney General Marta Olszewik.", ["Marta Olszewik"]),
         ("It met Quorvex & Co of Boston.", ["Quorvex & Co", "Boston"]),
+        ("It will cut jobs elsewhereToyota will not.", ["Toyota"]),
         ("Prices fell. (Reporting By Marta Olszewik)", []),
     ],
 )
@@ -89,7 +90,9 @@ def test_the_words_around_a_name_stay_out_of_it(annotate, text, names):
         ("Quorvex Buys Hamper Foods\n\nIt paid cash.", []),
         ("Toyota fell, according to Quorvex Toyota also cut jobs.", ["Quorvex Toyota"]),
         ("The Quorvex Housing index fell.", ["Quorvex Housing"]),
-        ("It told the Commission that it would.", ["Commission"]),
+        ("It told the Tribunal that it would.", ["Tribunal"]),
+        ("Toyota said that Toyata will grow.", ["Toyata"]),
+        ("Toyota Market capitalization: large.", ["Toyota Market"]),
         ("The Quorvex Gazette said so. It told the Gazette that it would.", []),
     ],
 )
@@ -100,6 +103,23 @@ def test_words_that_may_be_no_whole_name_are_doubtful(annotate, text, doubted):
 def test_a_group_is_not_the_company_whose_nickname_it_shares(annotate):
     group, company = mentions(annotate("Samsung Group controls Samsung Electronics Co."))
     assert (group.concept, company.concept is None) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "concept", "kind"),
+    [
+        ("The bill passed the Senate.", "Senate", "Institution"),
+        ("The bill passed Italy's Senate.", None, "Name"),
+        ("The S&P 500 rose. It was a good day for the S&P.", "SP500", "Topic"),
+        ("The S&P 500 rose after a downgrade by S&P.", "SPGlobal", "Company"),
+        ("They bought shares in BlackBerry.", "BlackBerry", "Company"),
+        ("Research In Motion makes the BlackBerry.", None, "Product"),
+        ("Alibaba grew, and they bought BABA.", "Alibaba", "Company"),
+    ],
+)
+def test_the_article_decides_what_a_known_name_means(annotate, text, concept, kind):
+    *_, last = mentions(annotate(text))
+    assert (last.concept and last.concept.rpartition("#")[2], last.kind) == (concept, kind)
 
 
 def test_a_quoted_title_is_one_name(annotate):

@@ -1,0 +1,49 @@
+"""Where an article uses a known name for something else: another country's Senate, an index, a brand."""
+
+from collections.abc import Sequence
+
+from ontology.entities import Entity
+from ontology.lexicon import Lexicon
+from ontology.lines import Line
+from ontology.names import Span
+
+_AMERICAN = frozenset(
+    ("Treasury", "Congress", "Senate", "House", "Supreme Court", "Democratic Party", "Democrats", "Justice Department")
+)
+"""The ontology has these as bodies of the United States."""
+_AT_HOME = frozenset(("U.S.", "US", "U.S", "States", "American", "America"))
+_OF_AN_AGENCY = frozenset(("rating", "rate", "downgrade", "upgrade", "analyst", "agency", "outlook", "debt", "credit"))
+
+
+def revise_senses(lexicon: Lexicon, entities: Sequence[Entity]) -> None:
+    known = [entity for entity in entities if entity.instance and not entity.registered]
+    indexes = [it for it in known if it.instance and it.instance.kind == "Topic" and len(it.key) > 1]
+    for entity in known:
+        if " ".join(entity.key) in _AMERICAN and _is_abroad(lexicon, entity.places):
+            entity.local, entity.instance, entity.sense = "", None, "Name"
+        elif lexicon.is_known(entity.key, "Company") and (index := _index_of(entity, indexes)):
+            entity.local, entity.instance = index.local, index.instance
+
+
+def _is_abroad(lexicon: Lexicon, places: Sequence[tuple[Line, Span]]) -> bool:
+    owners = set()
+    for line, span in places:
+        before = [word.text for word in line.words[max(0, span.start - 2) : span.start] if word.plain != "'s"]
+        owners.update(before[-1:])
+    foreign = any(lexicon.is_known((word,), kind) for word in owners for kind in ("Country", "Nationality"))
+    return foreign and owners.isdisjoint(_AT_HOME)
+
+
+def _index_of(company: Entity, indexes: Sequence[Entity]) -> Entity | None:
+    """ "The S&P fell" after "the S&P 500", in an article that says nothing of ratings."""
+    index = next((it for it in indexes if _opens(it, company.places[0])), None)
+    if index is None or any(word.lemma in _OF_AN_AGENCY for line, _ in company.places for word in line.words):
+        return None
+    articled = any(line.headline or line.words[span.start - 1].plain == "the" for line, span in company.places)
+    return index if articled else None
+
+
+def _opens(index: Entity, place: tuple[Line, Span]) -> bool:
+    line, span = place
+    short = " ".join(word.text for word in line.words[span.start : span.end]) + " "
+    return index.instance is not None and any(name.startswith(short) for name in index.instance.names)
