@@ -14,7 +14,7 @@ from hiel.rows import Flags, Indexes
 from hiel.tree import Body, Rule
 from hiel.weighing import Numbers, sigmoid
 from learners.boosting import Boosting, Watcher, boost
-from learners.calibration import with_thresholds
+from learners.calibration import lowered, with_thresholds
 from learners.examples import Annotated, Examples, make_examples
 from learners.guided import Library
 from learners.seeds import Seeds
@@ -129,7 +129,8 @@ def adapt(
     if corrects(*mistakes.sum(axis=0)):
         caution = _CAUTIONS[losses.sum(axis=0).argmin()] * len(seen)
         return Taught(work.corrected(list(chain(*corrections)), work.counts, caution), by_fold)
-    return Taught(work.blended(list(chain(*opinions)), work.counts, share, len(seen)), by_fold)
+    blend = work.blended(list(chain(*opinions)), work.counts, share, len(seen))
+    return Taught(replace(blend, accept=work.threshold([blended for _, blended in ways])), by_fold)
 
 
 class _Adaptation:
@@ -187,10 +188,21 @@ class _Adaptation:
             losses.append(float((self.counts - seen) @ (np.logaddexp(0, scores) - self.target * scores)))
         return losses
 
-    def mistakes(self, group: Group, counts: Numbers) -> float:
+    def _confidence(self, group: Group) -> Numbers:
         rules = [rule for rule in group.rules if rule.weight is not None]
-        scores = np.array([group.bias, *(r.weight for r in rules)]) @ matrix(self._table, [r.body for r in rules])
-        return float(counts @ ((sigmoid(scores) >= group.likely) != self._true))
+        return sigmoid(
+            np.array([group.bias, *(r.weight for r in rules)]) @ matrix(self._table, [r.body for r in rules])
+        )
+
+    def mistakes(self, group: Group, counts: Numbers) -> float:
+        return float(counts @ ((self._confidence(group) >= group.likely) != self._true))
+
+    def threshold(self, by_fold: Sequence[Group]) -> float:
+        """Where a blend accepts facts. It is less sure than either group, so the old threshold would lose many."""
+        held_out = self.fold_of >= 0
+        confidence = np.array([self._confidence(group) for group in by_fold])[self.fold_of, np.arange(len(held_out))]
+        before = sigmoid(self.start[held_out])
+        return lowered(self._old, before, confidence[held_out], self._true[held_out])
 
     def corrected(self, bodies: Sequence[Body], counts: Numbers, caution: float) -> Group:
         new, matches, prior = self._design(bodies)

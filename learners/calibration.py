@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hiel.groups import Group
+from hiel.rows import Flags
+from hiel.weighing import Numbers
 from learners.weighted import HeldOut
 
 PRECISION = 0.9
@@ -31,3 +33,12 @@ def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> lis
     accept = cuts[precise[-1]] if len(precise) else 0.99
     likely, accept = round(float(likely), 3), round(float(max(accept, likely, 0.5)), 3)
     return [replace(group, likely=likely, accept=accept, review=min(group.review, likely)) for group in groups]
+
+
+def lowered(group: Group, before: Numbers, after: Numbers, true: Flags) -> float:
+    """The lowest `accept` at which new confidences accept no more pairs than the old ones, and no more false ones."""
+    accepted = before >= group.accept
+    order = np.argsort(-after, kind="stable")[: accepted.sum()]
+    allowed = order[np.cumsum(~true[order]) <= (accepted & ~true).sum()]
+    least = float(after[allowed[-1]]) if len(allowed) else 1
+    return min(group.accept, max(round(least, 3), group.likely, 0.5))
