@@ -21,6 +21,14 @@ class Home:
             raise InputError(f"{root} is a file: --home takes a folder")
         return cls(root)
 
+    @classmethod
+    def existing(cls, folder: Path | None) -> "Home":
+        """For reading: a mistyped folder must not pass for an empty store."""
+        home = cls.at(folder)
+        if folder and not home.root.exists():
+            raise InputError(f"there is no home folder at {home.root}: check --home, or ingest articles there first")
+        return home
+
     @property
     def settings_file(self) -> Path:
         return self.root / "factwire.toml"

@@ -46,7 +46,7 @@ def query(
 
     if (text := decode(sys.stdin.buffer.read()) if sparql == "-" else sparql) is None:
         raise InputError("the query is not UTF-8 text: save it as UTF-8")
-    with connect(Home.at(home)) as call:
+    with connect(Home.existing(home)) as call:
         media_type, body = call(operations.query, text, ACCEPT[form])
     if form is Answers.TABLE and media_type == JSON:
         print_answer(body)
@@ -79,7 +79,7 @@ def export(
     from daemon.jobs import operations
     from daemon.jobs.handover import connect
 
-    place = Home.at(home)
+    place = Home.existing(home)
     chosen = form or SUFFIXES.get(file.suffix.lower() if file else "", Exports.TURTLE)
     # The holder may be a daemon that can write nowhere but in its home.
     with connect(place) as call, TemporaryDirectory(dir=place.run) as scratch:

@@ -140,6 +140,7 @@ def test_a_missing_model_is_one_message_and_no_fault_of_the_articles(cli, home, 
         (["undo", "5"], "no decision 5"),
         (["serve", "--feed", "news.example/rss"], "starts with http"),
         (["backup", "copy", "--home", "mistyped"], "nothing to back up"),
+        (["query", "ASK {}", "--home", "mistyped"], "no home folder"),
         (["export", "/dev/full"], "the disk is full"),
     ],
 )
