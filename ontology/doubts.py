@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from ontology.entities import Entity
-from ontology.lexicon import Key, Lexicon, Word
+from ontology.lexicon import Lexicon, Word, slips
 from ontology.lines import Line
 from ontology.names import Span
 
@@ -14,6 +14,8 @@ _OCCASIONS = frozenset(("index", "average", "conference", "summit", "survey", "e
 _NO_NAME = re.compile(r"\d+|[QH][1-4]|(?:A{1,3}|B{2,3}|C{2,3})[+-]?|[ABC]a{1,2}[1-3]?|[A-Z]+c1")
 """A number, a quarter, a credit rating or the code of a future."""
 _ADVERBS = ("ly", "more", "less", "wise")
+_MISSPELLABLE = 6
+_ADDRESSES = frozenset(("avenue", "street", "road", "boulevard", "plaza", "tower", "square", "airport", "stadium"))
 _OFFICES = frozenset(("secretary", "minister", "judge", "commissioner"))
 
 
@@ -27,27 +29,22 @@ def doubtful_names(lexicon: Lexicon, entities: Sequence[Entity], kinds: Sequence
         if span.end == span.start + 1
     }
     sure = [it.key for it in entities if it.instance or len(it.places) >= _OFTEN]
-    spellings = {variant for key in sure for variant in _near(key)}
+    spellings = {variant for key in sure for variant in slips(key, _MISSPELLABLE)}
     ends = {entity.key[-1].lower() for entity in entities if len(entity.key) > 1}
     return {
         entity
         for entity, kind in zip(entities, kinds, strict=True)
         if not entity.instance
         and not entity.places[0][1].kind  # a publisher's tag
-        and (_is_doubtful(lexicon, entity, kind, parties, ends) or _is_misspelled(entity, spellings))
+        and (_is_doubtful(lexicon, entity, kind, parties, ends) or _is_misspelled(lexicon, entity, spellings))
     }
 
 
-def _near(key: Key) -> set[str]:
-    """The name, and the name less each letter. Two names that differ by one slip share one of these."""
-    name = " ".join(key)
-    return {name[:at] + name[at + 1 :] for at in range(1, len(name) + 1)} if len(name) > 5 else set()
-
-
-def _is_misspelled(entity: Entity, spellings: Collection[str]) -> bool:
-    if len(entity.places) > 1 or entity.registered or not all(it.isalpha() and len(it) > 2 for it in entity.key):
-        return False  # models differ by one letter or digit
-    return any(variant in spellings for variant in _near(entity.key))
+def _is_misspelled(lexicon: Lexicon, entity: Entity, spellings: Collection[str]) -> bool:
+    spelled = all(word.isalpha() and len(word) > 2 and not word.isupper() for word in entity.key)
+    if len(entity.places) > 1 or entity.registered or not spelled:
+        return False  # models and acronyms differ by one letter or digit
+    return any(it in spellings or it in lexicon.near_companies for it in slips(entity.key, _MISSPELLABLE))
 
 
 def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collection[str], ends: Collection[str]) -> bool:
@@ -61,6 +58,8 @@ def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collectio
         return cut_off and len(words) == 1
     if entity.sense:
         return False
+    if kind != "Person" and rare and _is_an_address(lexicon, line, span):
+        return True
     if len(words) == 1:
         return cut_off or _is_a_doubtful_word(lexicon, entity, kind) or (rare and words[0].plain in ends)
     person = kind == "Person" and words[0].given
@@ -72,7 +71,15 @@ def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collectio
         return kind != "Person" and not words[-1].describes  # "U.S. Commerce Secretary", but "Supreme Court Judge"
     run_on = any(word.text in parties for word in words[1:]) or (len(words) > 2 and words[-1].given)
     phrase = words[-1].function and len(words[-1].text) > 1 and words[-1].plain != "now"  # "Orlo Drops Off"
+    phrase |= words[0].function and words[0].plain not in ("the", "will") and words[0].text.istitle()
     return len(entity.places) == 1 and not person and (run_on or phrase)
+
+
+def _is_an_address(lexicon: Lexicon, line: Line, span: Span) -> bool:
+    """ "Rodeo Avenue", or the "Orlo" of "in Orlo, Texas"."""
+    after = tuple(word.text for word in line.words[span.end : span.end + 2])
+    located = after[:1] == (",",) and lexicon.is_known(after[1:], "Region") and span.end == span.start + 1
+    return located or line.words[span.end - 1].plain in _ADDRESSES
 
 
 def _is_shouted(lexicon: Lexicon, line: Line, span: Span) -> bool:

@@ -155,7 +155,10 @@ def _fuller(lexicon: Lexicon, short: Entity, others: Sequence[Entity]) -> Entity
             if other.key[-1] == short.key[0] and _could_be_person(lexicon, other, sure=short.instance is not None):
                 other.by_surname = True
                 return other
-            if short.key[0] in (_initials(other.key), other.ticker) and len(short.key[0]) > 1 and not short.instance:
+            # What an article abbreviates in brackets outranks the ontology: ISS is not always the proxy adviser.
+            defined = any(line.tickers.get(span.end - 1) == short.key[0] for line, span in other.places)
+            abbreviates = len(short.key[0]) > 1 and short.key[0] in (_initials(other.key), other.ticker)
+            if abbreviates and (not short.instance or (defined and other.instance and not other.ticker)):
                 return other
     for other in opened:
         product = other.instance is not None and is_a(other.instance.kind, "Product")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import compress, count, pairwise
 
 from simplemma import Lemmatizer
@@ -61,6 +61,12 @@ def beginnings(names: Iterable[Key]) -> set[Key]:
     return {key[:end] for key in names for end in range(1, len(key) + 1)}
 
 
+def slips(key: Key, shortest: int) -> set[str]:
+    """The name, and the name less each letter. Two names that differ by one slip of the keys share one of these."""
+    name = " ".join(key)
+    return {name[:at] + name[at + 1 :] for at in range(1, len(name) + 1)} if len(name) >= shortest else set()
+
+
 class Lexicon:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
@@ -103,6 +109,10 @@ class Lexicon:
                 if numbered or own or self.names.get(rest, ("",))[0] == local:
                     del self.names[key]
                     self.models[key[0]].append(rest)
+
+    @cached_property
+    def near_companies(self) -> frozenset[str]:
+        return frozenset(near for key in self.names if self.is_known(key, "Company") for near in slips(key, 7))
 
     def is_known(self, key: Key, kind: str) -> bool:
         return key in self.names and self.ontology.is_a(self.names[key][1].kind, kind)

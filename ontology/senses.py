@@ -11,7 +11,9 @@ _AMERICAN = frozenset(
     ("Treasury", "Congress", "Senate", "House", "Supreme Court", "Democratic Party", "Democrats", "Justice Department")
 )
 """The ontology has these as bodies of the United States."""
-_AT_HOME = frozenset(("U.S.", "US", "U.S", "States", "American", "America"))
+_AT_HOME = frozenset(("U.S.", "US", "U.S", "States", "American", "America", "Washington", "Capitol", "Fed", "Federal"))
+_NATIONS = ("Country", "Nationality")
+_OFTEN = 3
 _OF_AN_AGENCY = frozenset(("rating", "rate", "downgrade", "upgrade", "analyst", "agency", "outlook", "debt", "credit"))
 
 
@@ -19,19 +21,24 @@ def revise_senses(lexicon: Lexicon, entities: Sequence[Entity]) -> None:
     known = [entity for entity in entities if entity.instance and not entity.registered]
     indexes = [it for it in known if it.instance and it.instance.kind == "Topic" and len(it.key) > 1]
     for entity in known:
-        if " ".join(entity.key) in _AMERICAN and _is_abroad(lexicon, entity.places):
+        if " ".join(entity.key) in _AMERICAN and _is_abroad(lexicon, entity, known):
             entity.local, entity.instance, entity.sense = "", None, "Name"
         elif lexicon.is_known(entity.key, "Company") and (index := _index_of(entity, indexes)):
             entity.local, entity.instance = index.local, index.instance
 
 
-def _is_abroad(lexicon: Lexicon, places: Sequence[tuple[Line, Span]]) -> bool:
+def _is_abroad(lexicon: Lexicon, body: Entity, known: Sequence[Entity]) -> bool:
     owners = set()
-    for line, span in places:
+    for line, span in body.places:
         before = [word.text for word in line.words[max(0, span.start - 2) : span.start] if word.plain != "'s"]
         owners.update(before[-1:])
-    foreign = any(lexicon.is_known((word,), kind) for word in owners for kind in ("Country", "Nationality"))
-    return foreign and owners.isdisjoint(_AT_HOME)
+    if not owners.isdisjoint(_AT_HOME):
+        return False
+    if any(lexicon.is_known((word,), kind) for word in owners for kind in _NATIONS):
+        return True
+    if any(not _AT_HOME.isdisjoint(it.key) for it in known):
+        return False
+    return any(it.instance and it.instance.kind in _NATIONS and len(it.places) >= _OFTEN for it in known)
 
 
 def _index_of(company: Entity, indexes: Sequence[Entity]) -> Entity | None:

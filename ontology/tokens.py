@@ -30,7 +30,7 @@ _PATTERNS = {
     "Percentage": rf"{NUMBER}(?:\s?%|[-\s](?i:percent|per cent|pct)\b)",
     "Number": rf"{NUMBER}(?:\s(?:[mb]illion|trillion))?(?![-.]?\w)",
     "word": rf"(?:[A-Za-z]\.){{2,}}|(?:{_SHORT})\.|No\.(?= ?\d)|[A-Z]\.(?= [\"“]?[A-Z])|\w+?(?=n['’]t\b)|n['’]t\b"
-    r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?:(?i:ex|then)|non|pro|anti|mid|end|pre|post)-(?=i?[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
+    r"|(?<=[\w.)])['’](?i:s|re|ve|ll|d|m)\b|(?:(?i:ex|then)|non|all|pro|anti|mid|end|pre|post)-(?=i?[A-Z])|(?<=[\w.])-(?=[a-zA-Z])\w+"
     r"|(?=[ei]?[A-Z])(?!Co-|E-)\w+(?:[&.]\w+|-[A-Z0-9]\w*)*(?=-(?:[a-z]{3}|Owned|Based|Like\b|Backed|Rival|Led\b))"
     r"|\b(?:[A-Z]/)+[A-Z]\b|\w+(?:[-&*]\w+|\.[a-z0-9]\w*|['’](?!(?i:s|re|ve|ll|d|m|t)\b)\w+)*\+?|--|\S",
 }

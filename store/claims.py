@@ -10,7 +10,7 @@ from ontology.records import Extraction, Mention, Reading
 from store import figures
 from store.keys import Lexicon, Sighting
 from store.linking import Corrections
-from store.names import core, stem
+from store.names import common_words, stem
 
 WEAK, LIKELY, ACCEPTED = 0, 1, 2
 
@@ -92,7 +92,8 @@ def _stands_alone(mention: Mention, lexicon: Lexicon) -> bool:
     if mention.concept or not lexicon.is_party(mention.kind):
         return bool(mention.concept)
     if mention.doubtful:
-        return len(core(mention.name)) > 1 and lexicon.plain_key(mention.name, mention.kind) in lexicon.by_name
+        key = lexicon.plain_key(mention.name, mention.kind)
+        return key in lexicon.by_name and key not in common_words()
     return True
 
 

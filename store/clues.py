@@ -1,6 +1,6 @@
 """What a sighting says about which keys belong together."""
 
-from store.keys import NAMESAKE, ORGANISATION, PRODUCT, Lexicon, Sighting
+from store.keys import NAMESAKE, ORDINARY_PRODUCT, ORGANISATION, PRODUCT, Lexicon, Sighting
 from store.names import (
     common_words,
     core,
@@ -25,6 +25,8 @@ WHOLE = "!"
 """The key that follows has been written as a complete name, so it is short for nothing."""
 KNOWN = "@"
 """The holder is a longer name for the ontology's instance that follows."""
+FIRM = "$"
+"""The product whose key follows has the name of a company, which has been written with a legal form or a ticker."""
 
 
 def clues_in(lexicon: Lexicon, sighting: Sighting, key: str) -> set[str]:
@@ -80,8 +82,9 @@ def _of_an_organisation(lexicon: Lexicon, sighting: Sighting, key: str) -> set[s
         clues.add(f"{SAME}{symbol} {lead(sighting.name)}")
         if len(symbol) > 2 and stem(symbol)[0] == whole[0]:
             shorter.add(stem(symbol))
-    # A ticker or an acronym may spell a short name: WEN and Wen.
-    if sighting.ticker or has_legal_form(sighting.name) or (len(whole) < 4 and sighting.name.istitle()):
+    if sighting.ticker or has_legal_form(sighting.name):
+        clues |= {WHOLE + key, *([FIRM + key + ORDINARY_PRODUCT] if key in common_words() else ())}
+    elif len(whole) < 4 and sighting.name.istitle():  # a ticker or an acronym may spell a short name: WEN and Wen
         clues.add(WHOLE + key)
     # One article's "Western" says nothing about another's.
     return clues | {SHORT + short for short in shorter - common_words() if 2 < len(short) < len(whole)}

@@ -8,6 +8,7 @@ from ontology.model import Ontology
 from store.names import (
     FINANCE,
     are_trades,
+    common_words,
     core,
     has_legal_form,
     lead,
@@ -23,6 +24,8 @@ PERSON, ORGANISATION, PRODUCT, UNKNOWN = "Person", "Organisation", "Product", "N
 INSTITUTION, PLACE = "Institution", "Place"
 
 NAMESAKE = "-person"
+ORDINARY_PRODUCT = "-product"
+"""Ends the key of a product such as the Matrix, which may share its name with a company."""
 
 
 class Sighting(NamedTuple):
@@ -149,7 +152,12 @@ class Lexicon:
         if any(self.ontology.instances[other].only_resembles(sighting.name) for other in known):
             return "".join(words(sighting.name))
         if is_product and not sighting.concept and self._is_also_its_maker(sighting.name):
-            return f"{singular(sighting.name)}-product"
+            return f"{singular(sighting.name)}-brand"
+        if len(words(sighting.name)) == 1 and key in common_words() and not sighting.ticker:
+            if not known and is_product:
+                return key + ORDINARY_PRODUCT
+            if known and not any(sighting.name in self.ontology.instances[other].names for other in known):
+                return f"{key}-word"  # "News" is News Corp only with its legal form
         if not known and is_product and any(map(str.isdigit, key)):
             known = self._by_model.get(key, set())
         if len(known) != 1 and sighting.ticker and not self.is_a_unit(sighting):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from feeds.article import fingerprint
 from ontology.model import Instance
-from store.clues import KNOWN, SAME, SHORT, WHOLE, is_local
-from store.keys import ORGANISATION, PRODUCT, UNKNOWN, Lexicon, Sighting
+from store.clues import FIRM, KNOWN, SAME, SHORT, WHOLE, is_local
+from store.keys import ORDINARY_PRODUCT, ORGANISATION, PRODUCT, UNKNOWN, Lexicon, Sighting
 from store.names import (
     parse_ticker,
     words,
@@ -67,7 +67,7 @@ class Linker:
             uses[sighting.name] += count
             kinds[sighting.kind] += count
         tickers = {parse_ticker(ticker) for it, _, _ in shown if (ticker := self.lexicon.own_ticker(it))}
-        ids = {key for _, key, _ in shown}
+        ids = {key for _, key, _ in shown} - {entity + ORDINARY_PRODUCT}
         if instance:  # the id that it had, or would have had, before the ontology knew it
             plain = {self.lexicon.plain_key(it.name, it.kind) for it, _, _ in shown}
             ids |= {key for key in plain if self.lexicon.current(key) == entity}
@@ -132,12 +132,18 @@ class Resolver:
             if clue.startswith(KNOWN)
         }
         if len(same) > 1:
-            return min(same, key=lambda other: (not self._linker.is_fixed(other), len(other), other))
+            return self._plain(min(same, key=lambda other: (not self._linker.is_fixed(other), len(other), other)))
+        if key.endswith(ORDINARY_PRODUCT):
+            return self._plain(key)
         if self._holders(WHOLE + key):
             return key
         via |= {key}
         longer = {self.entity(other, via) for other in self._holders(SHORT + key) if other not in via}
         return longer.pop() if len(longer) == 1 else key
+
+    def _plain(self, key: str) -> str:
+        """A product needs its mark only where a company has its name."""
+        return key if self._linker.is_fixed(key) or self._holders(FIRM + key) else key.removesuffix(ORDINARY_PRODUCT)
 
     def _same(self, key: str) -> set[str]:
         group: set[str] = set()

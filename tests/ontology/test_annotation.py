@@ -110,6 +110,8 @@ def test_a_group_is_not_the_company_whose_nickname_it_shares(annotate):
     [
         ("The bill passed the Senate.", "Senate", "Institution"),
         ("The bill passed Italy's Senate.", None, "Name"),
+        ("Brazil grew. Brazil taxes. Brazil will ask Congress.", None, "Name"),
+        ("They left the International Space Station (ISS). The ISS is old.", "InternationalSpaceStation", "Topic"),
         ("The S&P 500 rose. It was a good day for the S&P.", "SP500", "Topic"),
         ("The S&P 500 rose after a downgrade by S&P.", "SPGlobal", "Company"),
         ("They bought shares in BlackBerry.", "BlackBerry", "Company"),

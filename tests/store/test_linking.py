@@ -1,4 +1,5 @@
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -20,48 +21,61 @@ def say(store, *markups):
         tell(store, news("2024-01-01", markup))
 
 
-@pytest.mark.parametrize(
-    ("markups", "labels"),
-    [
-        (["[Apple|@Apple]", "[Apple Inc.]", "[AAPL|@Apple]", "[Apple REIT]"], ["Apple Inc.", "Apple REIT"]),
-        (["[Wal-Kart Inc]", "[WalKart]", "[The Wal Kart Company]"], ["The Wal Kart Company"]),
-        (["[Société Orlo SA]", "[Societe Orlo]"], ["Société Orlo SA"]),
-        (["[QLL]", "[Quill Motors Co|#QLL.N]", "[Quill Motor|#NYSE:QLL]"], ["Quill Motors Co"]),
-        (["[Quill Motors|#QLL.N]", "[Zed Mining|#QLL.L]"], ["Quill Motors", "Zed Mining"]),
-        (["[Pell]", "[Pell|=Pell Brothers]"], ["Pell Brothers"]),
-        (["[Pell]", "[Pell|=Pell Brothers]", "[Pell|=Pell Air Lines]"], ["Pell", "Pell Air Lines", "Pell Brothers"]),
-        (["[Pell Inc]", "[Pell|=Pell Hospitality REIT]"], ["Pell Hospitality REIT", "Pell Inc"]),
-        (["[Ann Vale|p]", "[Vale|p|=Bob Vale]", "[Vale|p]"], ["Ann Vale", "Bob Vale"]),
-        (["[Tim Vale|p]", "[Timothy D. Vale|p]"], ["Timothy D. Vale"]),
-        (["[Phoenix Group]", "[Phoenix|@Phoenix]"], ["Phoenix", "Phoenix Group"]),
-        (["[Orlo]", "[Orlo Aircraft Industries]"], ["Orlo Aircraft Industries"]),
-        (["[Orlo]", "[Orlo Hospitality REIT]"], ["Orlo", "Orlo Hospitality REIT"]),
-        (["[Orlo Corp]", "[Orlo Electronics Inc]"], ["Orlo Corp", "Orlo Electronics Inc"]),
-        (["[Orlo Bros]", "[Orlo Brothers Inc]"], ["Orlo Brothers Inc"]),
-        (["[Orlo Technology Ltd]", "[Orlo Technologies]"], ["Orlo Technology Ltd"]),
-        (["[Western]", "[Western|=Western Sands Inc]"], ["Western", "Western Sands Inc"]),
-        (["[Ann B. Vale|p]", "[Ann B. Vale]", "[Ann Vale|p]"], ["Ann B. Vale"]),
-        (["[Z9|x]", "[Apple Z9|x]"], ["Apple Z9"]),
-        (["[Dart|x]", "[Dart SE|x]"], ["Dart", "Dart SE"]),
-        (["[Orlo]", "[Orlo.com]"], ["Orlo"]),
-        (["[Orlo]", "[Orlo+|x]"], ["Orlo", "Orlo+"]),
-        (["[St. Orlo Inc|#STO.N]", "[St. Olaf plc|#STO.L]"], ["St. Olaf plc", "St. Orlo Inc"]),
-        (["[Apple|@Apple]", "[Apple Private Bank|#AAPL.O]"], ["Apple", "Apple Private Bank"]),
-        (["[Orlo Capital]", "[Orlo Capital Management]"], ["Orlo Capital Management"]),
-        (["[Ann Vale|p]", "[Ann Vale Associates]"], ["Ann Vale", "Ann Vale Associates"]),
-        (["[Vale]", "[Ann Vale|p]", "[Vale Capital]"], ["Ann Vale", "Vale", "Vale Capital"]),
-        (["[Wen]", "[Wendle Foods Inc|#WEN.N]"], ["Wen", "Wendle Foods Inc"]),
-        (["[Lin Wanru|p]", "[Wanru Lin|p]"], ["Wanru Lin"]),
-        (["[Ministry of Trade]", "[Trade Ministry]"], ["Ministry of Trade"]),
-        (["[University of Orlo]", "[Orlo University]"], ["Orlo University", "University of Orlo"]),
-        (["[Institute]", "[Institute|=Orlo Institute]"], ["Institute", "Orlo Institute"]),
-        (["[Zingo|x]", "[Zingos|x]"], ["Zingo"]),
-        (["[Dart 5|x]", "[Dart 5s|x]"], ["Dart 5", "Dart 5s"]),
-    ],
-)  # fmt: skip
+NAMES = [
+    (["[Apple|@Apple]", "[Apple Inc.]", "[AAPL|@Apple]", "[Apple REIT]"], ["Apple Inc.", "Apple REIT"]),
+    (["[Wal-Kart Inc]", "[WalKart]", "[The Wal Kart Company]"], ["The Wal Kart Company"]),
+    (["[Société Orlo SA]", "[Societe Orlo]"], ["Société Orlo SA"]),
+    (["[QLL]", "[Quill Motors Co|#QLL.N]", "[Quill Motor|#NYSE:QLL]"], ["Quill Motors Co"]),
+    (["[Quill Motors|#QLL.N]", "[Zed Mining|#QLL.L]"], ["Quill Motors", "Zed Mining"]),
+    (["[Pell]", "[Pell|=Pell Brothers]"], ["Pell Brothers"]),
+    (["[Pell]", "[Pell|=Pell Brothers]", "[Pell|=Pell Air Lines]"], ["Pell", "Pell Air Lines", "Pell Brothers"]),
+    (["[Pell Inc]", "[Pell|=Pell Hospitality REIT]"], ["Pell Hospitality REIT", "Pell Inc"]),
+    (["[Ann Vale|p]", "[Vale|p|=Bob Vale]", "[Vale|p]"], ["Ann Vale", "Bob Vale"]),
+    (["[Tim Vale|p]", "[Timothy D. Vale|p]"], ["Timothy D. Vale"]),
+    (["[Phoenix Group]", "[Phoenix|@Phoenix]"], ["Phoenix", "Phoenix Group"]),
+    (["[Orlo]", "[Orlo Aircraft Industries]"], ["Orlo Aircraft Industries"]),
+    (["[Orlo]", "[Orlo Hospitality REIT]"], ["Orlo", "Orlo Hospitality REIT"]),
+    (["[Orlo Corp]", "[Orlo Electronics Inc]"], ["Orlo Corp", "Orlo Electronics Inc"]),
+    (["[Orlo Bros]", "[Orlo Brothers Inc]"], ["Orlo Brothers Inc"]),
+    (["[Orlo Technology Ltd]", "[Orlo Technologies]"], ["Orlo Technology Ltd"]),
+    (["[Western]", "[Western|=Western Sands Inc]"], ["Western", "Western Sands Inc"]),
+    (["[Ann B. Vale|p]", "[Ann B. Vale]", "[Ann Vale|p]"], ["Ann B. Vale"]),
+    (["[Z9|x]", "[Apple Z9|x]"], ["Apple Z9"]),
+    (["[Dart|x]", "[Dart SE|x]"], ["Dart", "Dart SE"]),
+    (["[Orlo]", "[Orlo.com]"], ["Orlo"]),
+    (["[Orlo]", "[Orlo+|x]"], ["Orlo", "Orlo+"]),
+    (["[St. Orlo Inc|#STO.N]", "[St. Olaf plc|#STO.L]"], ["St. Olaf plc", "St. Orlo Inc"]),
+    (["[Apple|@Apple]", "[Apple Private Bank|#AAPL.O]"], ["Apple", "Apple Private Bank"]),
+    (["[Orlo Capital]", "[Orlo Capital Management]"], ["Orlo Capital Management"]),
+    (["[Ann Vale|p]", "[Ann Vale Associates]"], ["Ann Vale", "Ann Vale Associates"]),
+    (["[Vale]", "[Ann Vale|p]", "[Vale Capital]"], ["Ann Vale", "Vale", "Vale Capital"]),
+    (["[Wen]", "[Wendle Foods Inc|#WEN.N]"], ["Wen", "Wendle Foods Inc"]),
+    (["[Lin Wanru|p]", "[Wanru Lin|p]"], ["Wanru Lin"]),
+    (["[Ministry of Trade]", "[Trade Ministry]"], ["Ministry of Trade"]),
+    (["[University of Orlo]", "[Orlo University]"], ["Orlo University", "University of Orlo"]),
+    (["[Institute]", "[Institute|=Orlo Institute]"], ["Institute", "Orlo Institute"]),
+    (["[Zingo|x]", "[Zingos|x]"], ["Zingo"]),
+    (["[Matrix|x]", "[Matrix Group]", "[Matrix]"], ["Matrix", "Matrix Group"]),
+    (["[Matrix|x]", "[Matrix]"], ["Matrix"]),
+    (["[Dart 5|x]", "[Dart 5s|x]"], ["Dart 5", "Dart 5s"]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("markups", "labels"), NAMES)
 def test_names_of_one_thing_are_one_entity_and_of_two_things_two(store, markups, labels):
     say(store, *markups)
     assert mentioned(store) == labels
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_names_that_arrive_one_by_one_in_any_order_are_linked_as_in_a_rebuild(store, seed):
+    stories = [news("2024-01-01", markup) for markup in sorted({markup for some, _ in NAMES for markup in some})]
+    Random(seed).shuffle(stories)
+    for story in stories:
+        tell(store, story)
+    piecemeal = triples(store)
+    reextract(store, stories, "v1")
+    assert triples(store) == piecemeal
 
 
 def test_a_bare_surname_is_the_person_of_that_surname_at_that_company(store):
