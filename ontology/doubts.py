@@ -24,7 +24,7 @@ def doubtful_names(lexicon: Lexicon, entities: Sequence[Entity], kinds: Sequence
     parties = {
         line.words[span.start].text
         for entity, kind in zip(entities, kinds, strict=True)
-        if len(entity.places) >= _OFTEN or (entity.instance and lexicon.broad(kind) in ("Company", "Person", "Product"))
+        if (entity.instance or len(entity.places) >= _OFTEN) and lexicon.broad(kind) in ("Company", "Person", "Product")
         for line, span in entity.places
         if span.end == span.start + 1
     }
@@ -69,7 +69,8 @@ def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collectio
         return True
     if any(word.plain in _OFFICES for word in line.words[span.end : span.end + 1]):
         return kind != "Person" and not words[-1].describes  # "U.S. Commerce Secretary", but "Supreme Court Judge"
-    run_on = any(word.text in parties for word in words[1:]) or (len(words) > 2 and words[-1].given)
+    run_on = any(word.text in parties for word in words[1:]) and not words[-1].describes
+    run_on |= words[-1].given and lexicon.is_known(entity.key[:-1], "Company")
     phrase = words[-1].function and len(words[-1].text) > 1 and words[-1].plain != "now"  # "Orlo Drops Off"
     phrase |= words[0].function and words[0].plain not in ("the", "will") and words[0].text.istitle()
     return len(entity.places) == 1 and not person and (run_on or phrase)

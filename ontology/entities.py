@@ -74,6 +74,8 @@ def _by_spelling(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[E
 
 def _brands_of_another_name(lexicon: Lexicon, keys: Collection[Key]) -> set[str]:
     """A company that took the name of its product: beside "RIM", a BlackBerry is the phone."""
+    if lexicon.brands.isdisjoint(key[0] for key in keys):
+        return set()
     known = {" ".join(key): (key, *lexicon.names[key]) for key in keys if key in lexicon.names}
     return {
         brand.lower()

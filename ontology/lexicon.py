@@ -61,10 +61,11 @@ def beginnings(names: Iterable[Key]) -> set[Key]:
     return {key[:end] for key in names for end in range(1, len(key) + 1)}
 
 
-def slips(key: Key, shortest: int) -> set[str]:
+@lru_cache(maxsize=2_000)
+def slips(key: Key, shortest: int) -> frozenset[str]:
     """The name, and the name less each letter. Two names that differ by one slip of the keys share one of these."""
     name = " ".join(key)
-    return {name[:at] + name[at + 1 :] for at in range(1, len(name) + 1)} if len(name) >= shortest else set()
+    return frozenset(name[:at] + name[at + 1 :] for at in range(1, len(name) + 1) if len(name) >= shortest)
 
 
 class Lexicon:

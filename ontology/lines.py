@@ -25,11 +25,15 @@ class Line:
 
 
 def is_title_case(line: Line) -> bool:
-    words = [word for word in line.words[1:] if word.text[0].isalpha() and not word.function and word.plain != "n't"]
-    lower = sum(not word.capital for word in words)
-    if line.headline or line.words[-1].text[-1] not in _ENDINGS:
-        return lower * 5 <= len(words) and any(word.common for word in words)
-    return lower == 0 and len(words) > 3 and any(word.common for word in words)
+    sentence = not line.headline and line.words[-1].text[-1] in _ENDINGS
+    words = []
+    for word in line.words[1:]:
+        if word.text[0].isalpha() and not word.function and word.plain != "n't":
+            if sentence and not word.capital:
+                return False
+            words.append(word)
+    fits = len(words) > 3 if sentence else sum(not word.capital for word in words) * 5 <= len(words)
+    return fits and any(word.common for word in words)
 
 
 def without_subheading(line: Line, lexicon: Lexicon) -> Iterator[Line]:
