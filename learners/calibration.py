@@ -38,7 +38,9 @@ def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> lis
 def lowered(group: Group, before: Numbers, after: Numbers, true: Flags) -> float:
     """The lowest `accept` at which new confidences accept no more pairs than the old ones, and no more false ones."""
     accepted = before >= group.accept
-    order = np.argsort(-after, kind="stable")[: accepted.sum()]
-    allowed = order[np.cumsum(~true[order]) <= (accepted & ~true).sum()]
-    least = float(after[allowed[-1]]) if len(allowed) else 1
-    return min(group.accept, max(round(least, 3), group.likely, 0.5))
+    order = np.argsort(-after, kind="stable")
+    ranked = np.append(after[order], 0).round(3)
+    fits = (np.arange(len(order)) < accepted.sum()) & (np.cumsum(~true[order]) <= (accepted & ~true).sum())
+    # The same rules give the same confidence, and no threshold parts such pairs.
+    cuts = ranked[:-1][fits & (ranked[:-1] > ranked[1:] + 0.0015)] - 0.001
+    return min(group.accept, max(round(float(cuts.min(initial=1)), 3), group.likely, 0.5))

@@ -7,9 +7,8 @@ from ontology.entities import Entity
 from ontology.lexicon import Lexicon, Word, slips
 from ontology.lines import Line
 from ontology.names import Span
+from ontology.senses import is_a_town
 
-_OFTEN = 3
-"""Mentions from which an article is plainly about something."""
 _OCCASIONS = frozenset(("index", "average", "conference", "summit", "survey", "event", "capitalization"))
 _NO_NAME = re.compile(r"\d+|[QH][1-4]|(?:A{1,3}|B{2,3}|C{2,3})[+-]?|[ABC]a{1,2}[1-3]?|[A-Z]+c1")
 """A number, a quarter, a credit rating or the code of a future."""
@@ -24,11 +23,11 @@ def doubtful_names(lexicon: Lexicon, entities: Sequence[Entity], kinds: Sequence
     parties = {
         line.words[span.start].text
         for entity, kind in zip(entities, kinds, strict=True)
-        if (entity.instance or len(entity.places) >= _OFTEN) and lexicon.broad(kind) in ("Company", "Person", "Product")
+        if (entity.instance or not entity.rare) and lexicon.broad(kind) in ("Company", "Person", "Product")
         for line, span in entity.places
         if span.end == span.start + 1
     }
-    sure = [it.key for it in entities if it.instance or len(it.places) >= _OFTEN]
+    sure = [it.key for it in entities if it.instance or not it.rare]
     spellings = {variant for key in sure for variant in slips(key, _MISSPELLABLE)}
     ends = {entity.key[-1].lower() for entity in entities if len(entity.key) > 1}
     return {
@@ -50,18 +49,17 @@ def _is_misspelled(lexicon: Lexicon, entity: Entity, spellings: Collection[str])
 def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collection[str], ends: Collection[str]) -> bool:
     line, span = entity.places[0]
     words = [lexicon.word(word) for word in entity.key]
-    rare = len(entity.places) < _OFTEN
-    cut_off = rare and all(_is_plain(lexicon, word) for word in words) and _is_cut_off(line, span)
-    if rare and kind != "Person" and _is_shouted(lexicon, line, span):
+    cut_off = entity.rare and all(_is_plain(lexicon, word) for word in words) and _is_cut_off(line, span)
+    if entity.rare and kind != "Person" and _is_shouted(lexicon, line, span):
         return True
     if entity.registered:
         return cut_off and len(words) == 1
     if entity.sense:
         return False
-    if kind != "Person" and rare and _is_an_address(lexicon, line, span):
+    if kind != "Person" and entity.rare and (is_a_town(lexicon, line, span) or words[-1].plain in _ADDRESSES):
         return True
     if len(words) == 1:
-        return cut_off or _is_a_doubtful_word(lexicon, entity, kind) or (rare and words[0].plain in ends)
+        return cut_off or _is_a_doubtful_word(lexicon, entity, kind) or (entity.rare and words[0].plain in ends)
     person = kind == "Person" and words[0].given
     if entity.in_headings_only:
         return not ((person and len(words) == 2) or (line.headline and "kb:Trade" in words[-1].symbols))
@@ -74,13 +72,6 @@ def _is_doubtful(lexicon: Lexicon, entity: Entity, kind: str, parties: Collectio
     phrase = words[-1].function and len(words[-1].text) > 1 and words[-1].plain != "now"  # "Orlo Drops Off"
     phrase |= words[0].function and words[0].plain not in ("the", "will") and words[0].text.istitle()
     return len(entity.places) == 1 and not person and (run_on or phrase)
-
-
-def _is_an_address(lexicon: Lexicon, line: Line, span: Span) -> bool:
-    """ "Rodeo Avenue", or the "Orlo" of "in Orlo, Texas"."""
-    after = tuple(word.text for word in line.words[span.end : span.end + 2])
-    located = after[:1] == (",",) and lexicon.is_known(after[1:], "Region") and span.end == span.start + 1
-    return located or line.words[span.end - 1].plain in _ADDRESSES
 
 
 def _is_shouted(lexicon: Lexicon, line: Line, span: Span) -> bool:
@@ -107,10 +98,9 @@ def _is_cut_off(line: Line, span: Span) -> bool:
 
 def _is_a_doubtful_word(lexicon: Lexicon, entity: Entity, kind: str) -> bool:
     word, (line, span) = lexicon.word(entity.key[0]), entity.places[0]
-    rare = len(entity.places) < _OFTEN
-    if word.describes or "kb:Trade" in word.symbols or (rare and (word.common or word.given)):
+    if word.describes or "kb:Trade" in word.symbols or (entity.rare and (word.common or word.given)):
         return True
-    if _NO_NAME.fullmatch(word.text) or (rare and span.start == 0 and word.plain.endswith(_ADVERBS)):
+    if _NO_NAME.fullmatch(word.text) or (entity.rare and span.start == 0 and word.plain.endswith(_ADVERBS)):
         return True
     if entity.in_headings_only:
         return word.text.isupper() or "-" in word.text or not line.headline

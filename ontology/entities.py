@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ontology.lexicon import Key, Lexicon, pieces
@@ -31,6 +31,11 @@ class Entity:
         return self.incorporated or self.ticker is not None
 
     @property
+    def rare(self) -> bool:
+        """From three mentions on, an article is plainly about it."""
+        return len(self.places) < 3
+
+    @property
     def in_headings_only(self) -> bool:
         return all(line.titled for line, _ in self.places)
 
@@ -42,7 +47,7 @@ def group_names(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[En
 
 def _by_spelling(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[Entity]:
     by_key: dict[Key | str, Entity] = {}
-    keys = [lexicon.key([word.text for word in line.words[span.start : span.end]]) for line, span in found]
+    keys = [_key_at(lexicon, line, span) for line, span in found]
     brands = _brands_of_another_name(lexicon, set(keys))
     for (line, span), written in zip(found, keys, strict=True):
         words, key = line.words[span.start : span.end], written
@@ -72,6 +77,15 @@ def _by_spelling(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[E
     return entities
 
 
+def _key_at(lexicon: Lexicon, line: Line, span: Span) -> Key:
+    key = lexicon.key([word.text for word in line.words[span.start : span.end]])
+    if span.start > 1 and line.words[span.start - 1].plain == "'s" and key not in lexicon.names:
+        owned = (line.words[span.start - 2].text, *key)  # "Google's Home"
+        if lexicon.is_known(owned, "Product"):
+            return owned
+    return key
+
+
 def _brands_of_another_name(lexicon: Lexicon, keys: Collection[Key]) -> set[str]:
     """A company that took the name of its product: beside "RIM", a BlackBerry is the phone."""
     if lexicon.brands.isdisjoint(key[0] for key in keys):
@@ -86,12 +100,7 @@ def _brands_of_another_name(lexicon: Lexicon, keys: Collection[Key]) -> set[str]
 
 
 def _join_short_forms(lexicon: Lexicon, entities: list[Entity]) -> list[Entity]:
-    listed = {
-        _SYMBOL.sub("", ticker): entity
-        for entity in entities
-        for ticker in (*(entity.instance.tickers if entity.instance else ()), entity.ticker)
-        if ticker and (entity.instance or entity.incorporated)
-    }
+    listed = {symbol: entity for entity in entities for symbol in _symbols(entity)}
     longer: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities:
         if len(entity.key) > 1:
@@ -100,10 +109,11 @@ def _join_short_forms(lexicon: Lexicon, entities: list[Entity]) -> list[Entity]:
                 handles.add(entity.key[-2].capitalize())
             for handle in handles:
                 longer[handle].append(entity)
+    ending = {(id(line), span.end): entity for entity in entities for line, span in entity.places}
     merged: set[Entity] = set()
     for short in sorted(entities, key=lambda entity: len(entity.key)):
         # A long article can have hundreds of names that start alike; the first few are the likely ones.
-        full = _fuller(lexicon, short, longer.get(short.key[0], [])[:20])
+        full = _abbreviated(short, ending) or _fuller(lexicon, short, longer.get(short.key[0], [])[:20])
         if len(short.key) == 1 and len(short.key[0]) > 1 and not (full or short.instance or short.registered):
             full = listed.get(short.key[0])
         if full and not short.sense and full not in merged:
@@ -114,6 +124,24 @@ def _join_short_forms(lexicon: Lexicon, entities: list[Entity]) -> list[Entity]:
     for entity in kept:
         entity.places.sort(key=_offset)
     return sorted(kept, key=lambda entity: _offset(entity.places[0]))
+
+
+def _symbols(entity: Entity) -> list[str]:
+    """A symbol with another initial may be the parent's."""
+    given = [_SYMBOL.sub("", entity.ticker)] if entity.ticker and (entity.instance or entity.incorporated) else []
+    known = [_SYMBOL.sub("", ticker) for ticker in entity.instance.tickers] if entity.instance else []
+    return known + [symbol for symbol in given if symbol[:1] == entity.key[0][0]]
+
+
+def _abbreviated(short: Entity, ending: Mapping[tuple[int, int], Entity]) -> Entity | None:
+    """The name before the brackets of "American Stock Exchange (Amex)", whatever else the short one may mean."""
+    for line, span in short.places if len(short.key) == 1 else ():
+        around = [word.text for word in line.words[span.start - 1 : span.end + 1 : 2]]
+        if around == ["(", ")"] and (full := ending.get((id(line), span.start - 1))) and len(full.key) > 1:
+            letters = iter("".join(full.key).lower())
+            if short.key[0][0] == full.key[0][0] and all(letter in letters for letter in short.key[0].lower()):
+                return full
+    return None
 
 
 def _is_ordinary_word(lexicon: Lexicon, key: Key, instance: Instance) -> bool:

@@ -91,6 +91,6 @@ class Typer:
         if given:
             odds = {kind: odds[kind] for kind in ("Company", "Institution")}
         total, best = sum(odds.values()), max(odds, key=odds.__getitem__)
-        lone_word = len(entity.key) == 1 and len(entity.places) < 3 and self._lexicon.word(entity.key[0]).common
+        lone_word = len(entity.key) == 1 and entity.rare and self._lexicon.word(entity.key[0]).common
         sure = odds[best] > SURE * total and not (lone_word and best == "Company" and not entity.ticker)
         return best if sure else "Name", [kind for kind in odds if odds[kind] > POSSIBLE * total]

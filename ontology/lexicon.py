@@ -15,6 +15,7 @@ from ontology.model import SHIPPED, Instance, Ontology
 COMMON_WORDS = SHIPPED / "common-words.txt"
 # Out of context these are nouns or adjectives; in business news they are verbs.
 _LEMMAS = {"rose": "rise", "left": "leave", "won": "win", "saw": "see", "spun": "spin"}
+_LONGEST_NAME = 40
 _PIECES = re.compile(r"['’]s\b|(?:[^\s'’,!/]|['’](?!s\b)(?=\w))+|\S")
 
 Key = tuple[str, ...]
@@ -65,7 +66,9 @@ def beginnings(names: Iterable[Key]) -> set[Key]:
 def slips(key: Key, shortest: int) -> frozenset[str]:
     """The name, and the name less each letter. Two names that differ by one slip of the keys share one of these."""
     name = " ".join(key)
-    return frozenset(name[:at] + name[at + 1 :] for at in range(1, len(name) + 1) if len(name) >= shortest)
+    if not shortest <= len(name) <= _LONGEST_NAME:
+        return frozenset()
+    return frozenset(name[:at] + name[at + 1 :] for at in range(1, len(name) + 1))
 
 
 class Lexicon:

@@ -13,7 +13,6 @@ _AMERICAN = frozenset(
 """The ontology has these as bodies of the United States."""
 _AT_HOME = frozenset(("U.S.", "US", "U.S", "States", "American", "America", "Washington", "Capitol", "Fed", "Federal"))
 _NATIONS = ("Country", "Nationality")
-_OFTEN = 3
 _OF_AN_AGENCY = frozenset(("rating", "rate", "downgrade", "upgrade", "analyst", "agency", "outlook", "debt", "credit"))
 
 
@@ -23,8 +22,19 @@ def revise_senses(lexicon: Lexicon, entities: Sequence[Entity]) -> None:
     for entity in known:
         if " ".join(entity.key) in _AMERICAN and _is_abroad(lexicon, entity, known):
             entity.local, entity.instance, entity.sense = "", None, "Name"
+        elif lexicon.is_known(entity.key, "Company") and all(is_a_town(lexicon, *place) for place in entity.places):
+            entity.local, entity.instance, entity.sense = "", None, "Place"
         elif lexicon.is_known(entity.key, "Company") and (index := _index_of(entity, indexes)):
             entity.local, entity.instance = index.local, index.instance
+
+
+def is_a_town(lexicon: Lexicon, line: Line, span: Span) -> bool:
+    """The "Orlo" of "in Orlo, Texas"."""
+    after = tuple(word.text for word in line.words[span.end : span.end + 2])
+    if span.end > span.start + 1 or after[:1] != (",",) or not lexicon.is_known(after[1:], "Region"):
+        return False
+    based = any(word.plain == "-based" for word in line.words[span.end + 2 : span.end + 3])
+    return based or (span.start > 0 and line.words[span.start - 1].plain in ("in", "of", "near"))
 
 
 def _is_abroad(lexicon: Lexicon, body: Entity, known: Sequence[Entity]) -> bool:
@@ -36,9 +46,11 @@ def _is_abroad(lexicon: Lexicon, body: Entity, known: Sequence[Entity]) -> bool:
         return False
     if any(lexicon.is_known((word,), kind) for word in owners for kind in _NATIONS):
         return True
+    if any(len(it.key) > len(body.key) and it.key[-1] == body.key[-1] for it in known):  # the "British Treasury"
+        return True
     if any(not _AT_HOME.isdisjoint(it.key) for it in known):
         return False
-    return any(it.instance and it.instance.kind in _NATIONS and len(it.places) >= _OFTEN for it in known)
+    return any(it.instance and it.instance.kind in _NATIONS and not it.rare for it in known)
 
 
 def _index_of(company: Entity, indexes: Sequence[Entity]) -> Entity | None:
@@ -46,7 +58,7 @@ def _index_of(company: Entity, indexes: Sequence[Entity]) -> Entity | None:
     index = next((it for it in indexes if _opens(it, company.places[0])), None)
     if index is None or any(word.lemma in _OF_AN_AGENCY for line, _ in company.places for word in line.words):
         return None
-    articled = any(line.headline or line.words[span.start - 1].plain == "the" for line, span in company.places)
+    articled = all(line.headline or line.words[span.start - 1].plain == "the" for line, span in company.places)
     return index if articled else None
 
 

@@ -45,7 +45,7 @@ def _of_a_person(lexicon: Lexicon, sighting: Sighting, key: str) -> set[str]:
     name = personal(sighting.name)
     if len(name) == 1:
         return set()
-    surname = {f"{name[-1]}-{sighting.partner}"} if sighting.partner else set()
+    surname = {f"{name[-1]}-{lexicon.current(sighting.partner)}"} if sighting.partner else set()
     # The stem is its key where another article takes the same words for a company.
     mistaken = {stem(sighting.name)} - {"".join(name)}
     # Neither Ann Vale nor a bare "Vale" is short for a firm that is named after her.
@@ -69,7 +69,7 @@ def _of_a_product(lexicon: Lexicon, sighting: Sighting, key: str) -> set[str]:
 def _of_an_organisation(lexicon: Lexicon, sighting: Sighting, key: str) -> set[str]:
     clues = set()
     whole, ticker = stem(sighting.name), "" if lexicon.is_a_unit(sighting) else sighting.ticker
-    shorter = set(short_stems(sighting.name))
+    shorter = set() if lexicon.is_place(core(sighting.name)[-1:]) else set(short_stems(sighting.name))
     if not is_local(sighting):
         shorter.add(stem(sighting.text))
     if known := lexicon.known_by_less(sighting.name):

@@ -47,7 +47,7 @@ class Graph:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.lock = threading.RLock()
-        self.changed = self.version = object()
+        self.revision = self.version = object()
         """Tokens, which are replaced when the statements change, and when the files do."""
         self._failed = False
         self._compacting = threading.Lock()
@@ -80,7 +80,7 @@ class Graph:
             load = pyoxigraph.Store.bulk_load if len(new) > _WORTH_BULK else pyoxigraph.Store.load
             load(self._store, _turtle("\n".join(new - {""})), RdfFormat.TURTLE, lenient=True)
             self._store.flush()
-            self.changed = self.version = object()
+            self.revision = self.version = object()
 
     def fill(self, quads: Iterable[Quad], parts: Iterable[str]) -> None:
         """Add in bulk, to a graph that nothing reads yet. One part is loaded while the next is being made."""

@@ -99,7 +99,7 @@ class Lexicon:
         """As "Orlo UK" and "Orlo Private Bank" may be, where Orlo is known. Wires give such names Orlo's symbol."""
         name = core(sighting.name)
         rest = name[self._known_start(name) :]
-        if "".join(rest) in self._places or (len(rest) > 1 and not FINANCE.isdisjoint(rest)):
+        if self.is_place(rest) or (len(rest) > 1 and not FINANCE.isdisjoint(rest)):
             return not sighting.concept
         return not (sighting.concept or has_legal_form(sighting.name) or are_trades(rest))
 
@@ -109,6 +109,9 @@ class Lexicon:
         size = self._known_start(its)
         owners = self._named(its[:size])
         return f"{min(owners)} {''.join(its[size:])}" if len(owners) == 1 and size < len(its) else None
+
+    def _only_resembles(self, name: str, known: Iterable[str]) -> bool:
+        return any(self.ontology.instances[key].only_resembles(name) for key in known)
 
     def _is_also_its_maker(self, product: str) -> bool:
         brand = singular(product)
@@ -126,15 +129,21 @@ class Lexicon:
         return self.by_name.get("".join(name), set())
 
     def known_by_less(self, name: str) -> str | None:
-        """The company whose full name this is, where the ontology lacks the last word: "Orlo Aircraft Corp"."""
+        """The company whose full name this is, where the ontology lacks the last word: "Orlo Pell Stores Inc".
+
+        One word is too little to go by, as Bentley Systems makes no cars.
+        """
         *short, last = core(name)
-        if self._named(core(name)) or len(known := self._named(short)) != 1 or not are_trades([last]):
+        if len(short) < 2 or self._named(core(name)) or len(known := self._named(short)) != 1:
             return None
         instance = self.ontology.instances[key := min(known)]
         bare = words(instance.label) == tuple(short) and self.ontology.is_a(instance.kind, ORGANISATION)
-        # Without a legal form, "Orlo Networks" and "Orlo Pell Capital" are as often departments.
-        whole = has_legal_form(name) or (len(short) > 1 and (last not in FINANCE or short[-1] in FINANCE))
-        return key if bare and whole and last != "international" else None
+        # "Orlo Pell Capital" and "Orlo Pell International" are as often units.
+        unit = last == "international" or (last in FINANCE and short[-1] not in FINANCE)
+        return key if bare and are_trades([last]) and not unit else None
+
+    def is_place(self, name: Iterable[str]) -> bool:
+        return "".join(name) in self._places
 
     def current(self, entity: str) -> str:
         """The id of an entity today, which differs if the ontology has learned its name."""
@@ -143,13 +152,15 @@ class Lexicon:
 
     def key(self, sighting: Sighting) -> str:
         is_product = self.ontology.is_a(sighting.kind, PRODUCT)
-        if sighting.concept in self.by_iri and not (is_product and has_legal_form(sighting.name)):
-            return self.by_iri[sighting.concept]
+        concept = self.by_iri.get(sighting.concept)
+        edition = is_product and has_legal_form(sighting.name)
+        if concept and not edition and not self._only_resembles(sighting.name, [concept]):
+            return concept
         key = self.plain_key(sighting.name, sighting.kind)
         if self.is_surname(sighting.name, sighting.kind):
-            return f"{key}-{sighting.partner}"
+            return f"{key}-{self.current(sighting.partner)}"
         known = self.by_name.get(key, set())
-        if any(self.ontology.instances[other].only_resembles(sighting.name) for other in known):
+        if self._only_resembles(sighting.name, known):
             return "".join(words(sighting.name))
         if is_product and not sighting.concept and self._is_also_its_maker(sighting.name):
             return f"{singular(sighting.name)}-brand"
@@ -167,4 +178,4 @@ class Lexicon:
             known = {other for other in listed if first in map(lead, self.ontology.instances[other].names)}
         found = min(known) if len(known) == 1 else key
         # The head of a company that bears their name is not that company.
-        return key + NAMESAKE if sighting.partner in (key, found) else found
+        return key + NAMESAKE if self.current(sighting.partner) in (key, found) else found

@@ -13,6 +13,7 @@ from ontology.model import Instance
 from store.clues import FIRM, KNOWN, SAME, SHORT, WHOLE, is_local
 from store.keys import ORDINARY_PRODUCT, ORGANISATION, PRODUCT, UNKNOWN, Lexicon, Sighting
 from store.names import (
+    has_legal_form,
     parse_ticker,
     words,
 )
@@ -37,12 +38,19 @@ class Description(NamedTuple):
 class Linker:
     def __init__(self, lexicon: Lexicon, corrections: Corrections) -> None:
         self.lexicon = lexicon
-        self._merges = {lexicon.current(one): lexicon.current(into) for one, into in corrections.merges.items()}
+        self._merges = corrections.merges
         self._split = {name: split_key(name) for name in corrections.splits}
         self._pinned = {*self._merges, *self._merges.values(), *self._split.values()}
 
     def key(self, sighting: Sighting) -> str:
-        return self._split.get(sighting.name) or self.lexicon.key(sighting)
+        if sighting.name in self._split:
+            return self._split[sighting.name]
+        # A merge holds for the names that it was made for, even when the ontology has since learned them.
+        if self._pinned and self.lexicon.is_party(sighting.kind):
+            plain = self.lexicon.plain_key(sighting.name, sighting.kind)
+            if plain in self._pinned and self.lexicon.current(plain) != plain:
+                return plain
+        return self.lexicon.key(sighting)
 
     def is_fixed(self, key: str) -> bool:
         """The ontology or a person has said what it is, and no clue moves it."""
@@ -67,7 +75,7 @@ class Linker:
             uses[sighting.name] += count
             kinds[sighting.kind] += count
         tickers = {parse_ticker(ticker) for it, _, _ in shown if (ticker := self.lexicon.own_ticker(it))}
-        ids = {key for _, key, _ in shown} - {entity + ORDINARY_PRODUCT}
+        ids = {key for _, key, _ in shown if not key.endswith(ORDINARY_PRODUCT)}
         if instance:  # the id that it had, or would have had, before the ontology knew it
             plain = {self.lexicon.plain_key(it.name, it.kind) for it, _, _ in shown}
             ids |= {key for key in plain if self.lexicon.current(key) == entity}
@@ -132,7 +140,7 @@ class Resolver:
             if clue.startswith(KNOWN)
         }
         if len(same) > 1:
-            return self._plain(min(same, key=lambda other: (not self._linker.is_fixed(other), len(other), other)))
+            return min(map(self._plain, same), key=lambda other: (not self._linker.is_fixed(other), len(other), other))
         if key.endswith(ORDINARY_PRODUCT):
             return self._plain(key)
         if self._holders(WHOLE + key):
@@ -162,6 +170,8 @@ def split_key(name: str) -> str:
 
 def _label(uses: Mapping[str, int], instance: Instance | None, plain: Callable[[str], str]) -> str:
     """The fullest of the names that it commonly goes by. A rare longer one may well be a slip."""
+    if instance and has_legal_form(instance.label):
+        return instance.label
     if instance:
         usual = plain(instance.label)
         forms = [instance.label, *(name for name in uses if plain(name) == usual)]

@@ -103,7 +103,7 @@ def respelled(name: str) -> str | None:
 
 def uninverted(name: str) -> str | None:
     """Alike for "Ministry of Trade" and "Trade Ministry". Two universities may differ by no more than that."""
-    parts = _INVERTIBLE.fullmatch(" ".join(core(name)).removeprefix("us ").removeprefix("united states "))
+    parts = _INVERTIBLE.fullmatch(" ".join(core(name)))
     return " ".join(filter(None, parts.group(1, 3, 2))) if parts else None
 
 

@@ -49,7 +49,7 @@ class Store:
         self._reextracting = threading.Lock()
         self._job: Reextraction | None = None
         self._watched_until = self._rested_at = 0.0
-        self._compacted: object = None
+        self._compacted_revision: object = None
         with ExitStack() as stack:
             stack.enter_context(_claim(home))
             self.archive = Archive(self._folder / _ARCHIVE)
@@ -239,10 +239,10 @@ class Store:
     def compact(self) -> bool:
         """Make queries faster, if that is due: once after opening, and then only for a changed graph that is in use."""
         graph, start = self._state.graph, time.monotonic()
-        wanted = self._compacted is None or self._rested_at < start < self._watched_until
-        if not wanted or graph.changed is self._compacted or self.archive.pending(1):
+        wanted = self._compacted_revision is None or self._rested_at < start < self._watched_until
+        if not wanted or graph.revision is self._compacted_revision or self.archive.pending(1):
             return False
-        self._compacted = graph.changed
+        self._compacted_revision = graph.revision
         try:
             graph.compact()
         finally:

@@ -9,15 +9,20 @@ LESS_SURE = np.array([0.91, 0.85, 0.8, 0.7, 0.1])
 
 
 def test_a_less_sure_group_accepts_as_many_facts_as_before():
-    assert lowered(GROUP, BEFORE, LESS_SURE, np.array([True, True, True, True, False])) == 0.8
+    assert lowered(GROUP, BEFORE, LESS_SURE, np.array([True, True, True, True, False])) == 0.799
 
 
 def test_the_threshold_stops_above_a_new_mistake():
     true = np.array([True, True, True, False, False])
-    assert lowered(GROUP, BEFORE, np.array([0.91, 0.85, 0.7, 0.8, 0.1]), true) == 0.85
+    assert lowered(GROUP, BEFORE, np.array([0.91, 0.85, 0.7, 0.8, 0.1]), true) == 0.849
 
 
 def test_the_threshold_never_rises_and_stays_where_nothing_was_accepted():
     true = np.ones(5, bool)
     assert lowered(GROUP, BEFORE, np.full(5, 0.99), true) == 0.9
     assert lowered(GROUP, np.full(5, 0.2), LESS_SURE, true) == 0.9
+
+
+def test_the_threshold_never_falls_inside_a_tie():
+    after = np.array([0.85, 0.8, 0.8, 0.8, 0.8])
+    assert lowered(GROUP, BEFORE, after, np.array([True, True, True, False, False])) == 0.849

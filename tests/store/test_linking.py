@@ -177,20 +177,37 @@ def test_a_doubtful_name_is_an_entity_only_as_a_party_to_a_likely_fact(store):
     assert mentioned(store) == ["Dart", "Quill"]
 
 
-def test_merges_and_iris_hold_when_the_ontology_learns_a_name(store):
-    tell(store, *TWO_NAMES)
-    store.merge("facepage", "metroplatforms")
-    known = {
-        key: Instance(KB + key, "Company", name, (name,))
-        for key, name in [("Metro", "Metro Platforms"), ("Face", "Facepage")]
-    }
+def learn(store, **names):
+    known = {key: Instance(KB + key, "Company", its[0], its) for key, its in names.items()}
     store.use(replace(store.ontology, instances=store.ontology.instances | known, digest="larger"))
-    assert pairs(store, "hasCEO") == [("Metro Platforms", "Bob Reed")]
+
+
+def test_an_iri_leads_on_when_the_ontology_learns_its_name(store):
+    say(store, "[Metro Platforms]")
+    learn(store, Metro=("Metro Platforms",))
     assert store.select("SELECT ?e { entity:metroplatforms owl:sameAs ?e }") == [{"e": KB + "Metro"}]
 
 
-def test_a_full_name_joins_the_short_one_that_the_ontology_knows(store):
-    known = {"Orlo": Instance(KB + "Orlo", "Company", "Orlo", ("Orlo",))}
-    store.use(replace(store.ontology, instances=store.ontology.instances | known, digest="larger"))
-    say(store, "[Orlo|@Orlo]", "[Orlo Aircraft Corp]", "[Orlo Networks]")
-    assert mentioned(store) == ["Orlo", "Orlo Networks"]
+def test_a_merge_neither_lapses_nor_spreads_when_the_ontology_learns_a_name(store):
+    tell(store, *TWO_NAMES, news("2024-03-01", "[Vast Machines] chief [Cy Dunn|p] spoke.", "hasCEO"))
+    decision = store.merge("facepage", "metroplatforms")
+    learn(store, Vast=("Vast Machines", "Facepage"))
+    assert pairs(store, "hasCEO") == [("Metro Platforms", "Bob Reed"), ("Vast Machines", "Cy Dunn")]
+    store.undo(decision)
+    assert pairs(store, "hasCompetitor") == [("Metro Platforms", "Vast Machines"), ("Vast Machines", "Metro Platforms")]
+
+
+def test_a_rejection_holds_when_the_ontology_learns_the_company(store):
+    story = news("2024-01-01", "[Laiko Bank] chief [Orlov|p] spoke.", "hasCEO")
+    tell(store, story)
+    store.judge(store.read.facts()[0].id, accept=False)
+    learn(store, Laiko=("Laiko Bank",))
+    again = news("2024-01-01", "[Laiko Bank|@Laiko] chief [Orlov|p] spoke.", "hasCEO", story=story.article.id)
+    reextract(store, [again])
+    assert pairs(store, "hasCEO") == []
+
+
+def test_a_full_name_joins_a_known_one_of_two_words_but_not_of_one(store):
+    learn(store, OrloPell=("Orlo Pell",), Quill=("Quill",))
+    say(store, "[Orlo Pell Stores Inc]", "[Orlo Pell Capital]", "[Quill Systems Inc]")
+    assert mentioned(store) == ["Orlo Pell", "Orlo Pell Capital", "Quill Systems Inc"]
