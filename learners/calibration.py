@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import logit
 
 from hiel.groups import Group
 from hiel.rows import Flags
-from hiel.weighing import Numbers
+from hiel.weighing import Numbers, sigmoid
 from learners.weighted import HeldOut
+from learners.weights import fit
 
 PRECISION = 0.9
 _ENOUGH = 30
@@ -29,10 +31,21 @@ def with_thresholds(groups: Sequence[Group], held_out: Sequence[HeldOut]) -> lis
     likely = cuts[np.argmax(right / (found + sum(one.facts for one in held_out)))]
     # One standard error to spare, since a threshold that just reaches a precision falls short on new articles.
     error = np.minimum(np.sqrt(PRECISION * (1 - PRECISION) / found), _MOST_SPARE)
-    precise = np.flatnonzero((right / found >= PRECISION + error) & (found >= 10))
+    expected = np.cumsum(_smoothed(confidence[order], true[order], counts[order]))
+    precise = np.flatnonzero((expected / found >= PRECISION + error) & (found >= 10))
     accept = cuts[precise[-1]] if len(precise) else 0.99
     likely, accept = round(float(likely), 3), round(float(max(accept, likely, 0.5)), 3)
     return [replace(group, likely=likely, accept=accept, review=min(group.review, likely)) for group in groups]
+
+
+def _smoothed(confidence: Numbers, true: Numbers, counts: Numbers) -> Numbers:
+    """How many of each fact are true by a curve through them all, since a few confident mistakes can sway a count."""
+    sure = confidence > 0.5
+    right = true > 0
+    if min((sure & right).sum(), (sure & ~right).sum()) < _ENOUGH:
+        return true
+    design = np.array([np.ones(len(true)), logit(np.clip(confidence, 1e-6, 1 - 1e-6))])
+    return sigmoid(fit(design, right, counts * sure, 0.01)[0] @ design) * counts
 
 
 def lowered(group: Group, before: Numbers, after: Numbers, true: Flags) -> float:

@@ -8,7 +8,7 @@ from hiel.weighing import Numbers, sigmoid
 
 
 def fit(
-    matches: Flags,
+    matches: Flags | Numbers,
     true: Flags | Numbers,
     counts: Numbers,
     ridge: float | Numbers,

@@ -1,7 +1,8 @@
 import numpy as np
 
 from hiel.groups import Group
-from learners.calibration import lowered
+from learners.calibration import lowered, with_thresholds
+from learners.weighted import HeldOut
 
 GROUP = Group("hasCEO", likely=0.5, accept=0.9)
 BEFORE = np.array([0.99, 0.95, 0.92, 0.6, 0.1])
@@ -26,3 +27,15 @@ def test_the_threshold_never_rises_and_stays_where_nothing_was_accepted():
 def test_the_threshold_never_falls_inside_a_tie():
     after = np.array([0.85, 0.8, 0.8, 0.8, 0.8])
     assert lowered(GROUP, BEFORE, after, np.array([True, True, True, False, False])) == 0.849
+
+
+def test_a_few_confident_mistakes_barely_move_the_threshold():
+    rng = np.random.default_rng(0)
+    confidence = np.sort(1 / (1 + np.exp(-rng.uniform(0, 6, 600))))
+    true = rng.random(600) < 1 / (1 + np.exp(-0.6 * np.log(confidence / (1 - confidence))))
+    unlucky = true & (np.arange(600) < 594)
+    accepted = [
+        (confidence >= with_thresholds([GROUP], [HeldOut(confidence, its, np.ones(600), 600)])[0].accept).sum()
+        for its in (true, unlucky)
+    ]
+    assert accepted[1] > accepted[0] / 2 > 50
