@@ -51,9 +51,9 @@ def _smoothed(confidence: Numbers, true: Numbers, counts: Numbers) -> Numbers:
 def lowered(group: Group, before: Numbers, after: Numbers, true: Flags) -> float:
     """The lowest `accept` at which new confidences accept no more pairs than the old ones, and no more false ones."""
     accepted = before >= group.accept
-    order = np.argsort(-after, kind="stable")
-    ranked = np.append(after[order], 0).round(3)
-    fits = (np.arange(len(order)) < accepted.sum()) & (np.cumsum(~true[order]) <= (accepted & ~true).sum())
-    # The same rules give the same confidence, and no threshold parts such pairs.
-    cuts = ranked[:-1][fits & (ranked[:-1] > ranked[1:] + 0.0015)] - 0.001
-    return min(group.accept, max(round(float(cuts.min(initial=1)), 3), group.likely, 0.5))
+    most, most_false = accepted.sum(), (accepted & ~true).sum()
+    for cut in np.unique(np.floor(after[after < group.accept] * 1000) / 1000):
+        taken = after >= cut
+        if cut >= max(group.likely, 0.5) and taken.sum() <= most and (taken & ~true).sum() <= most_false:
+            return float(cut)
+    return group.accept

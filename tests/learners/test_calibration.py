@@ -10,12 +10,12 @@ LESS_SURE = np.array([0.91, 0.85, 0.8, 0.7, 0.1])
 
 
 def test_a_less_sure_group_accepts_as_many_facts_as_before():
-    assert lowered(GROUP, BEFORE, LESS_SURE, np.array([True, True, True, True, False])) == 0.799
+    assert lowered(GROUP, BEFORE, LESS_SURE, np.array([True, True, True, True, False])) == 0.8
 
 
 def test_the_threshold_stops_above_a_new_mistake():
     true = np.array([True, True, True, False, False])
-    assert lowered(GROUP, BEFORE, np.array([0.91, 0.85, 0.7, 0.8, 0.1]), true) == 0.849
+    assert lowered(GROUP, BEFORE, np.array([0.91, 0.85, 0.7, 0.8, 0.1]), true) == 0.85
 
 
 def test_the_threshold_never_rises_and_stays_where_nothing_was_accepted():
@@ -26,7 +26,7 @@ def test_the_threshold_never_rises_and_stays_where_nothing_was_accepted():
 
 def test_the_threshold_never_falls_inside_a_tie():
     after = np.array([0.85, 0.8, 0.8, 0.8, 0.8])
-    assert lowered(GROUP, BEFORE, after, np.array([True, True, True, False, False])) == 0.849
+    assert lowered(GROUP, BEFORE, after, np.array([True, True, True, False, False])) == 0.85
 
 
 def test_a_few_confident_mistakes_barely_move_the_threshold():
