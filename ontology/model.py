@@ -42,7 +42,12 @@ class Instance:
     def only_resembles(self, name: str) -> bool:
         """ "Samsung Group" shares a nickname with Samsung Electronics, and is something else."""
         short, _, form = name.removesuffix("s").rpartition(" ")
-        nickname = short in self.names[1:] and not short.isupper() and self.label.rpartition(" ")[0] != short
+        nickname = (
+            short in self.names[1:]
+            and short.isalpha()
+            and not short.isupper()
+            and self.label.rpartition(" ")[0] != short
+        )
         return form in ("Group", "Holding") and nickname and not any(form in known for known in self.names)
 
 
