@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ontology.lexicon import Key, Lexicon, pieces
+from ontology.lexicon import Key, Lexicon, Word, pieces
 from ontology.lines import Line
 from ontology.model import Instance
 from ontology.names import Span
@@ -53,15 +53,12 @@ def _by_spelling(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[E
         words, key = line.words[span.start : span.end], written
         local, instance = lexicon.names.get(key) or lexicon.names.get(_singular(key)) or ("", None)
         incorporated = len(key) < len(words) and words[-1].legal
-        if key[0].lower().removesuffix("s") in brands and len(words) == 1:
-            brand = (key[0].lower().removesuffix("s"),)
-            by_key.setdefault(brand, Entity(key, sense="Product")).places.append((line, span))
+        if len(words) == 1 and (brand := key[0].lower().removesuffix("s")) in brands:
+            by_key.setdefault((brand,), Entity(key, sense="Product")).places.append((line, span))
             continue
         if instance and incorporated and words[-1].text == "SE" and lexicon.is_known(key, "Product"):
             key, incorporated = (*key, "SE"), False  # an edition, not a Societas Europaea
-        if instance and incorporated and not lexicon.ontology.is_a(instance.kind, "Organisation"):
-            key, local, instance = (*key, words[-1].text), "", None  # "Phoenix Group" is no city
-        elif instance and incorporated and instance.only_resembles(" ".join(word.text for word in words)):
+        if instance and incorporated and _is_a_namesake(lexicon, words, instance):
             key, local, instance = (*key, words[-1].text), "", None
         entity = by_key.setdefault(local or tuple(word.lower() for word in key), Entity(key, [], local, instance))
         entity.key = max(entity.key, key, key=len)
@@ -75,6 +72,12 @@ def _by_spelling(lexicon: Lexicon, found: Sequence[tuple[Line, Span]]) -> list[E
         if entity.instance and not entity.registered and _is_ordinary_word(lexicon, entity.key, entity.instance):
             entity.local, entity.instance = "", None
     return entities
+
+
+def _is_a_namesake(lexicon: Lexicon, words: Sequence[Word], known: Instance) -> bool:
+    """ "Phoenix Group" is no city, and "Samsung Group" not Samsung Electronics."""
+    name = " ".join(word.text for word in words)
+    return not lexicon.ontology.is_a(known.kind, "Organisation") or known.only_resembles(name)
 
 
 def _key_at(lexicon: Lexicon, line: Line, span: Span) -> Key:

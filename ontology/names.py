@@ -38,6 +38,10 @@ def _is_ordinary(legal_form: Word) -> bool:
     return legal_form.common and len(legal_form.text) > 4
 
 
+def _leads_to_a_legal_form(words: Sequence[Word], part: Span) -> bool:
+    return any(word.legal for word in takewhile(_capital, words[part.end :]))
+
+
 def _is_part_of_a_title(before: Word | None, word: Word, after: Sequence[Word]) -> bool:
     """ "Attorney General", "Finance Director" and "Chief Operating Officers" belong to neither name beside them."""
     following = [it.plain for it in after]
@@ -266,13 +270,12 @@ class NameFinder:
         if last.start in line.quantities and last.start == name.start:
             return False
         person = word.given and part.end < len(words) and words[part.end].capital and not words[part.end].common
-        incorporated = any(w.legal for w in takewhile(_capital, words[part.end :]))
         if not name.kind:
             signed = words[name.start].given and last.start > name.start  # a byline runs into a dateline or a sentence
             if signed and (word.function or (word.text.isupper() and len(word.text) > 3 and before.text.istitle())):
                 return False
-            if person and before.common and not before.given and not incorporated:  # "Crown Prince Ali Vale"
-                return False
+            if person and before.common and not before.given and not _leads_to_a_legal_form(words, part):
+                return False  # "Crown Prince Ali Vale"
             return not (part.kind and part.end > part.start + 1 and before.common and not is_a(part.kind, "Place"))
         if is_a(name.kind, "Place"):
             apart = name.kind == "Nationality" or before.text in ("U.S.", "US", "UK", "U.K.")
@@ -284,7 +287,7 @@ class NameFinder:
                 after = words[part.end] if part.end < len(words) else word
                 closes = after.function or after.title or not _AFTER_A_NAME.isdisjoint(after.symbols)
                 return closes or ((after.capital or not after.common) and not line.titled)
-            if not part.kind and not before.legal and incorporated:
+            if not part.kind and not before.legal and _leads_to_a_legal_form(words, part):
                 return True
             if line.titled and (before.text, word.text) not in self._joined:
                 return False

@@ -1,4 +1,4 @@
-"""Where an article uses a known name for something else: another country's Senate, an index, a brand."""
+"""Where an article uses a known name for something else: another country's Senate, a town, an index."""
 
 from collections.abc import Sequence
 

@@ -70,8 +70,7 @@ class Lexicon:
         for key, instance in ontology.instances.items():
             if ontology.is_a(instance.kind, PRODUCT):
                 for maker, _, model in (name.partition(" ") for name in instance.names):
-                    makers = (ontology.instances[other].kind for other in self.by_name.get(stem(maker), ()))
-                    if model and any(ontology.is_a(kind, ORGANISATION) for kind in makers):
+                    if model and self._is_an_organisation(stem(maker)):
                         self._by_model[product_stem(model)].add(key)
 
     def is_party(self, kind: str) -> bool:
@@ -81,9 +80,11 @@ class Lexicon:
         return self.ontology.is_a(kind, PERSON)
 
     def is_brand(self, word: str) -> bool:
-        return product_stem(word) in self._brands or any(
-            self.ontology.is_a(self.ontology.instances[key].kind, ORGANISATION) for key in self._named(core(word))
-        )
+        return product_stem(word) in self._brands or self._is_an_organisation(stem(word))
+
+    def _is_an_organisation(self, plain: str) -> bool:
+        kinds = (self.ontology.instances[key].kind for key in self.by_name.get(plain, ()))
+        return any(self.ontology.is_a(kind, ORGANISATION) for kind in kinds)
 
     def is_surname(self, name: str, kind: str) -> bool:
         return self.is_person(kind) and len(personal(name)) == 1
@@ -115,8 +116,7 @@ class Lexicon:
 
     def _is_also_its_maker(self, product: str) -> bool:
         brand = singular(product)
-        owners = (self.ontology.instances[key].kind for key in self.by_name.get(brand, ()))
-        return brand in self._brands and any(self.ontology.is_a(kind, ORGANISATION) for kind in owners)
+        return brand in self._brands and self._is_an_organisation(brand)
 
     def _known_start(self, name: Sequence[str]) -> int:
         return next((size for size in range(len(name), 0, -1) if self._named(name[:size])), len(name))

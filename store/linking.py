@@ -12,11 +12,7 @@ from feeds.article import fingerprint
 from ontology.model import Instance
 from store.clues import FIRM, KNOWN, SAME, SHORT, WHOLE, is_local
 from store.keys import ORDINARY_PRODUCT, ORGANISATION, PRODUCT, UNKNOWN, Lexicon, Sighting
-from store.names import (
-    has_legal_form,
-    parse_ticker,
-    words,
-)
+from store.names import has_legal_form, parse_ticker, words
 
 
 @dataclass(frozen=True)
@@ -139,10 +135,8 @@ class Resolver:
             for clue in self._clues(other)
             if clue.startswith(KNOWN)
         }
-        if len(same) > 1:
+        if len(same) > 1 or key.endswith(ORDINARY_PRODUCT):
             return min(map(self._plain, same), key=lambda other: (not self._linker.is_fixed(other), len(other), other))
-        if key.endswith(ORDINARY_PRODUCT):
-            return self._plain(key)
         if self._holders(WHOLE + key):
             return key
         via |= {key}
